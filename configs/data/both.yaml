@@ -1,0 +1,7 @@
+defaults:
+  - common
+  - corpus/samsum@corpora.samsum
+  - corpus/dialogsum@corpora.dialogsum
+  - _self_
+
+name: both

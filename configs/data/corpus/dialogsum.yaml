@@ -1,0 +1,2 @@
+name: dialogsum
+hub: knkarthick/dialogsum

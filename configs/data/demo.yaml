@@ -1,0 +1,6 @@
+defaults:
+  - common
+  - corpus/demo@corpora.demo
+  - _self_
+
+name: demo

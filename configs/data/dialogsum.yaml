@@ -1,0 +1,6 @@
+defaults:
+  - common
+  - corpus/dialogsum@corpora.dialogsum
+  - _self_
+
+name: dialogsum

@@ -1,0 +1,8 @@
+# Chats, spoken dialogues and some news, with every kind of error.
+defaults:
+  - both
+  - corpus/cnn@corpora.cnn
+  - override corruption: broad
+  - _self_
+
+name: mixed

@@ -1,0 +1,6 @@
+defaults:
+  - common
+  - corpus/samsum@corpora.samsum
+  - _self_
+
+name: samsum

@@ -1,0 +1,5 @@
+# @package _global_
+model:
+  base: google-bert/bert-large-uncased
+  batch_size: 8
+  weight_decay: 0.01

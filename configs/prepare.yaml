@@ -1,0 +1,6 @@
+defaults:
+  - _self_
+  - data: samsum
+
+output: prepared/${data.name}
+seed: 0

@@ -1,0 +1,3 @@
+from factmend.cli.app import main
+
+main()

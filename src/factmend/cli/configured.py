@@ -1,0 +1,78 @@
+"""The commands that take Hydra overrides: prepare, train, eval and calibrate."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from hydra import compose, initialize_config_dir
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from factmend.cli.terminal import errors, output, quiet_model_loading
+from factmend.errors import SettingsError, one_line
+from factmend.storage import bundled
+
+
+def read_config(name: str, overrides: Sequence[str]) -> dict[str, Any]:
+    try:
+        with initialize_config_dir(str(bundled("configs")), version_base="1.3"):
+            config = OmegaConf.to_container(compose(name, list(overrides)), resolve=True, throw_on_missing=True)
+    except MissingConfigException as error:
+        group, _, choice = (error.missing_cfg_file or "").rpartition("/")
+        raise SettingsError(f"no {group} is called {choice!r}; choose from {', '.join(error.options or [])}") from error
+    except (HydraException, OmegaConfBaseException) as error:
+        raise SettingsError(f"bad setting: {one_line(error)}") from error
+    assert isinstance(config, dict)
+    return {str(key): value for key, value in config.items()}
+
+
+def _quiet_libraries() -> None:
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.logging.set_verbosity(logging.CRITICAL)
+    quiet_model_loading()
+
+
+def run_prepare(config: dict[str, Any]) -> None:
+    from factmend.training.preparation import PreparationSettings, prepare
+
+    _quiet_libraries()
+    settings = PreparationSettings.read(config)
+    output.print(prepare(settings))
+    errors.print(f"Wrote {settings.output}")
+
+
+def run_train(config: dict[str, Any]) -> None:
+    from factmend.training.run import TrainingSettings, train
+
+    _quiet_libraries()
+    for name in ("lightning.pytorch.utilities.rank_zero", "lightning.fabric.utilities.rank_zero"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    # The batches resume by themselves, and making them takes too little time to need workers.
+    for advice in ("You're resuming from a checkpoint", "The '.*' does not have many workers", ".*LeafSpec"):
+        warnings.filterwarnings("ignore", advice)
+    if checkpoint := train(TrainingSettings.read(config)):
+        output.print(f"Checkpoint: {checkpoint}")
+
+
+def run_eval(config: dict[str, Any]) -> None:
+    from factmend.evaluation.run import EvaluationSettings, evaluate
+
+    _quiet_libraries()
+    report = evaluate(EvaluationSettings.read(config))
+    output.print(*report.tables())
+    errors.print(f"Wrote {report.folder}")
+
+
+def run_calibrate(config: dict[str, Any]) -> None:
+    from factmend.evaluation.calibration import CalibrationSettings, calibrate
+
+    _quiet_libraries()
+    fitted = calibrate(CalibrationSettings.read(config))
+    output.print(fitted.model_dump_json(include={"calibration", "flag_threshold", "edit_threshold"}))
+
+
+RUNS = {"prepare": run_prepare, "train": run_train, "eval": run_eval, "calibrate": run_calibrate}

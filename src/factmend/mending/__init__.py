@@ -1,0 +1,1 @@
+"""Decide, identify, correct, iterate."""

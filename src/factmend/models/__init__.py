@@ -1,0 +1,1 @@
+"""The LightningModules, their encodings, and how they are saved and loaded."""

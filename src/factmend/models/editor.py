@@ -1,0 +1,159 @@
+"""The editor: one encoder pass judges a summary, tags its wrong words, and points to their replacements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from transformers import PreTrainedTokenizerFast
+
+from factmend.models.base import Batch, Finding
+from factmend.models.replacements import MAX_COPY_WORDS, MENU, Choices, as_deletion, fit_case
+from factmend.models.runtime import padded
+from factmend.models.tagger import (
+    EncodedWindow,
+    JointIdentifier,
+    Prediction,
+    TaggerSettings,
+    locate_words,
+    pick,
+    word_doubts,
+)
+from factmend.text.source import Case
+from factmend.text.spans import Span
+from factmend.text.windows import Window
+
+POINTER_WIDTH = 128
+NEVER = -1e4  # a logit
+
+
+class EditorSettings(TaggerSettings):
+    edit_threshold: float = Field(0.5, ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class EditableWindow(EncodedWindow):
+    choices: Choices
+    choice_tokens: list[int]
+
+
+def _editable(window: EncodedWindow) -> EditableWindow:
+    assert isinstance(window, EditableWindow)
+    return window
+
+
+def _tie_swaps(spans: Sequence[Span], summary: str) -> list[Span]:
+    """An edit that takes another flagged span's words waits for it: half a swap would give "Ana told Ana"."""
+
+    def sureness(span: Span) -> float:
+        partners = (
+            other.edit_confidence or 0.0
+            for other in spans
+            if other.text.lower() == (span.replacement or "").lower()
+            and "." not in summary[min(span.end, other.end) : max(span.start, other.start)]
+        )
+        return min(span.edit_confidence or 0.0, min(partners, default=1.0))
+
+    return [replace(span, edit_confidence=sureness(span)) if span.replacement else span for span in spans]
+
+
+class Editor(JointIdentifier):
+    settings_class = EditorSettings
+    settings: EditorSettings
+
+    def __init__(self, settings: EditorSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
+        super().__init__(settings, backbone, tokenizer)
+        width = backbone.config.hidden_size
+        self.menu_head = nn.Linear(width, len(MENU))
+        # Half of each vector is for a phrase's first word, and half for its last.
+        self.pointer_query = nn.Linear(width, 2 * POINTER_WIDTH)
+        self.pointer_key = nn.Linear(width, 2 * POINTER_WIDTH)
+        self.length_head = nn.Linear(width, MAX_COPY_WORDS)
+
+    @property
+    def edit_threshold(self) -> float:
+        return self.settings.edit_threshold
+
+    def encode_window(self, window: Window) -> EditableWindow:
+        encoded = super().encode_window(window)
+        source_words, source_tokens = locate_words(window.source.text, encoded.encoding, 0)
+        words = [(side, word) for side, words in enumerate((source_words, encoded.words)) for word in words]
+        choices = Choices((window.source.text, window.part.text), words)
+        return EditableWindow(**vars(encoded), choices=choices, choice_tokens=source_tokens + encoded.word_tokens)
+
+    def tensors(self, windows: Sequence[EncodedWindow]) -> Batch:
+        return super().tensors(windows) | {"choice_tokens": padded([_editable(w).choice_tokens for w in windows], 0)}
+
+    def labels(self, windows: Sequence[EncodedWindow], errors: Sequence[list[Span]]) -> Batch:
+        right_actions = [
+            (row, inside[0], action)
+            for row, (window, spans) in enumerate(zip(windows, errors, strict=True))
+            for span in spans
+            if span.replacement is not None and (inside := [n for n, w in enumerate(window.words) if w.overlaps(span)])
+            for action in _editable(window).choices.actions_for(span.replacement)
+        ]
+        return super().labels(windows, errors) | {"actions": torch.tensor(right_actions, dtype=torch.long).view(-1, 3)}
+
+    def read_states(self, states: Tensor, batch: Batch) -> dict[str, Tensor]:
+        words, choices = pick(states, batch["word_tokens"]), pick(states, batch["choice_tokens"])
+        is_padding = batch["choice_tokens"][:, None] == 0
+        first, last = (
+            (query @ key.mT / POINTER_WIDTH**0.5).float().masked_fill(is_padding, NEVER)
+            for query, key in zip(
+                self.pointer_query(words).chunk(2, -1), self.pointer_key(choices).chunk(2, -1), strict=True
+            )
+        )
+        last = nn.functional.pad(last, (0, MAX_COPY_WORDS - 1), value=NEVER).unfold(-1, MAX_COPY_WORDS, 1)
+        phrases = first[..., None] + last + self.length_head(words)[:, :, None]
+        actions = torch.cat([self.menu_head(words).float(), phrases.flatten(2)], dim=-1)
+        return super().read_states(states, batch) | {"actions": actions}
+
+    def loss_of(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        """A replacement may stand in several places, and pointing to any of them is right."""
+        is_right = torch.zeros_like(logits["actions"], dtype=torch.bool)
+        is_right[batch["actions"].unbind(1)] = True
+        has_fix = is_right.any(-1)
+        misses = logits["actions"].logsumexp(-1) - logits["actions"].masked_fill(~is_right, NEVER).logsumexp(-1)
+        return super().loss_of(logits, batch) + (misses * has_fix).sum() / len(misses)
+
+    def _propose(self, case: Case, span: Span, predictions: Sequence[Prediction], own_span: bool) -> Span:
+        window, output = next(((w, o) for w, o in predictions if w.window.part.end > span.start), predictions[-1])
+        local = span.shifted(-window.window.part.start)
+        inside = [index for index, word in enumerate(window.words) if word.overlaps(local)]
+        if not inside:
+            return span.unedited()
+        spellings, sureness = _editable(window).choices.likeliest(output["actions"][inside[0]], span.text)
+        if own_span:  # the edit is right only if these words are wrong and those beside them are not
+            doubts = word_doubts(window, output)
+            beside = [doubts[index] for index in (inside[0] - 1, inside[-1] + 1) if 0 <= index < len(doubts)]
+            spill = max((doubt for doubt in beside if doubt < self.settings.span_threshold), default=0.0)
+            sureness *= min(doubts[index] for index in inside) * (1 - spill)
+        if spellings and spellings[0]:
+            replacement = fit_case(spellings, span, case.summary, case.source.speakers)
+            return replace(span, replacement=replacement, edit_confidence=sureness)
+        if spellings and window.window.has_whole_source:  # an excerpt cannot show that something is never said
+            return replace(as_deletion(span, case.summary), edit_confidence=sureness)
+        return span.unedited()
+
+    def _with_edits(
+        self, case: Case, spans: Sequence[Span], predictions: Sequence[Prediction], own: bool
+    ) -> list[Span]:
+        proposed: list[Span] = []
+        for span in spans:
+            edit = self._propose(case, span, predictions, own)
+            start = max(edit.start, proposed[-1].end if proposed else 0)  # two deletions may want one space
+            proposed.append(replace(edit, start=start, text=case.summary[start : edit.end]))
+        return _tie_swaps(proposed, case.summary)
+
+    def identify(self, cases: Sequence[Case]) -> list[Finding]:
+        findings = []
+        for case, predictions in zip(cases, self.predict_cases(cases), strict=True):
+            found = self.finding(predictions)
+            findings.append(replace(found, spans=self._with_edits(case, found.spans, predictions, own=True)))
+        return findings
+
+    def correct(self, cases: Sequence[Case], flagged: Sequence[Sequence[Span]]) -> list[list[Span]]:
+        jobs = zip(cases, flagged, self.predict_cases(cases), strict=True)
+        return [self._with_edits(*job, own=False) for job in jobs]

@@ -1,0 +1,164 @@
+"""Identifiers that read source and summary as one pair and tag the summary's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from transformers import AutoModel, BatchEncoding, PreTrainedTokenizerFast
+
+from factmend.models.base import IGNORED, Batch, FactModel, Finding, ModelSettings
+from factmend.models.runtime import in_batches, padded
+from factmend.text.rows import LabelledRow
+from factmend.text.source import Case
+from factmend.text.spans import PAPER_TYPES, UNTYPED, Span, spans_within
+from factmend.text.windows import Window
+from factmend.text.words import OUTSIDE, bio_tags, split_words, tag_names, tagged_spans
+
+TOKENS_PER_BATCH = 1536  # larger batches fall out of the processor's cache
+
+
+class TaggerSettings(ModelSettings):
+    types: tuple[str, ...] = Field(PAPER_TYPES, min_length=1)
+    flag_threshold: float = Field(0.5, ge=0, le=1)  # for the summary
+    span_threshold: float = Field(0.5, ge=0, le=1)  # for each word of a flagged summary
+    tag_weight: float = Field(1, gt=0)  # of the tags' loss, against the verdict's
+    calibration: tuple[float, float] = (1, 0)  # slope and intercept, from the verdict's log-odds to the score's
+
+
+@dataclass(frozen=True)
+class EncodedWindow:
+    window: Window
+    encoding: BatchEncoding
+    words: list[Span]  # of the window's part of the summary
+    word_tokens: list[int]  # where each begins
+
+
+Prediction = tuple[EncodedWindow, dict[str, Tensor]]
+
+
+def word_doubts(window: EncodedWindow, output: dict[str, Tensor]) -> list[float]:
+    """For each word, the probability that it is wrong."""
+    return (1 - output["tags"][: len(window.words), 0]).tolist()
+
+
+def locate_words(text: str, encoding: BatchEncoding, sequence: int) -> tuple[list[Span], list[int]]:
+    """The words of one side of a pair, and the first token of each. Words that make no token are left out."""
+    token_at: dict[int, int] = {}
+    for token, (side, (start, end)) in enumerate(zip(encoding.sequence_ids(), encoding["offset_mapping"], strict=True)):
+        if side == sequence:
+            token_at.update(dict.fromkeys(range(start, end), token))
+    words = [word for word in split_words(text) if word.start in token_at]
+    return words, [token_at[word.start] for word in words]
+
+
+def pick(states: Tensor, tokens: Tensor) -> Tensor:
+    return states.take_along_dim(tokens[..., None], dim=1).float()
+
+
+class JointIdentifier(FactModel):
+    """JointBERT: one head judges the summary, and another gives each word a typed BIO tag."""
+
+    auto_class = AutoModel
+    settings_class = TaggerSettings
+    settings: TaggerSettings
+
+    def __init__(self, settings: TaggerSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
+        super().__init__(settings, backbone, tokenizer)
+        width = backbone.config.hidden_size
+        self.tags = tag_names(settings.types)
+        self.head_dropout = nn.Dropout(settings.dropout)
+        self.summary_head = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 2))
+        self.tag_head = nn.Linear(width, len(self.tags))
+        if getattr(backbone, "pooler", None) is not None:
+            backbone.pooler.requires_grad_(False)  # the summary head has its own
+
+    @property
+    def flag_threshold(self) -> float:
+        return self.settings.flag_threshold
+
+    def encode(self, case: Case) -> list[EncodedWindow]:
+        return [self.encode_window(window) for window in self.windows(case)]
+
+    def encode_window(self, window: Window) -> EncodedWindow:
+        encoding = self.tokenizer(
+            window.source.text,
+            window.part.text,
+            truncation="only_first",
+            max_length=self.settings.max_tokens,
+            return_offsets_mapping=True,
+        )
+        return EncodedWindow(window, encoding, *locate_words(window.part.text, encoding, 1))
+
+    def tensors(self, windows: Sequence[EncodedWindow]) -> Batch:
+        inputs = self.pad([window.encoding for window in windows])
+        return {"inputs": inputs, "word_tokens": padded([window.word_tokens for window in windows], 0)}
+
+    def labels(self, windows: Sequence[EncodedWindow], errors: Sequence[list[Span]]) -> Batch:
+        types = self.settings.types
+        fallback = UNTYPED if UNTYPED in types else types[0]
+        known = ([span if span.type in types else replace(span, type=fallback) for span in spans] for spans in errors)
+        tags = (bio_tags(window.words, spans) for window, spans in zip(windows, known, strict=True))
+        return {
+            "tags": padded([[self.tags.index(tag) for tag in row] for row in tags], IGNORED),
+            "is_wrong": torch.tensor([int(bool(spans)) for spans in errors]),
+        }
+
+    def collate(self, rows: Sequence[LabelledRow]) -> Batch:
+        encoded = [(row, window) for row in rows for window in self.encode(Case.of(row.source, row.summary))]
+        windows = [window for _, window in encoded]
+        errors = [spans_within(row.spans or (), window.window.part) for row, window in encoded]
+        return self.tensors(windows) | self.labels(windows, errors)
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        return self.read_states(self.head_dropout(self.backbone(**batch["inputs"]).last_hidden_state), batch)
+
+    def read_states(self, states: Tensor, batch: Batch) -> dict[str, Tensor]:
+        words = pick(states, batch["word_tokens"])
+        return {"is_wrong": self.summary_head(states[:, 0].float()), "tags": self.tag_head(words)}
+
+    def loss(self, batch: Batch) -> Tensor:
+        return self.loss_of(self(batch), batch)
+
+    def loss_of(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        tag_loss = cross_entropy(logits["tags"].mT, batch["tags"])
+        return cross_entropy(logits["is_wrong"], batch["is_wrong"]) + self.settings.tag_weight * tag_loss
+
+    @torch.inference_mode()
+    def predict(self, windows: list[EncodedWindow]) -> list[dict[str, Tensor]]:
+        """Each head's probabilities, for each window."""
+        batch = self.transfer_batch_to_device(self.tensors(windows), self.device, 0)
+        heads = {name: logits.softmax(-1).cpu() for name, logits in self(batch).items()}
+        return [{name: head[row] for name, head in heads.items()} for row in range(len(windows))]
+
+    def predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
+        encoded = [self.encode(case) for case in cases]
+        flat = [window for windows in encoded for window in windows]
+        outputs = in_batches(flat, lambda window: len(window.encoding["input_ids"]), self.predict, TOKENS_PER_BATCH)
+        pairs = zip(flat, outputs, strict=True)
+        return [list(islice(pairs, len(windows))) for windows in encoded]
+
+    def wrong_spans(self, window: EncodedWindow, output: dict[str, Tensor], threshold: float) -> list[Span]:
+        doubts = word_doubts(window, output)
+        likeliest = (output["tags"][: len(doubts), 1:].argmax(-1) + 1).tolist()
+        tags = [self.tags[tag] if doubt >= threshold else OUTSIDE for tag, doubt in zip(likeliest, doubts, strict=True)]
+        return tagged_spans(window.window.part.text, window.words, tags, doubts)
+
+    def finding(self, outputs: Sequence[Prediction]) -> Finding:
+        doubts = [doubt for prediction in outputs for doubt in word_doubts(*prediction)]
+        threshold = min(self.settings.span_threshold, max(doubts, default=1.0))  # a flagged summary has a span
+        spans = [
+            span.shifted(window.window.part.start)
+            for window, output in outputs
+            for span in self.wrong_spans(window, output, threshold)
+        ]
+        wrong = torch.stack([output["is_wrong"] for _, output in outputs]).double().log()
+        slope, intercept = self.settings.calibration
+        return Finding(float((slope * (wrong[:, 1] - wrong[:, 0]).max() + intercept).sigmoid()), spans)
+
+    def identify(self, cases: Sequence[Case]) -> list[Finding]:
+        return [self.finding(outputs) for outputs in self.predict_cases(cases)]

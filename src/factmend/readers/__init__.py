@@ -1,0 +1,1 @@
+"""Reads sources, rows and corpora from files."""

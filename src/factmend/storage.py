@@ -1,0 +1,42 @@
+"""Where factmend's own files are, and how it writes files that are whole or absent."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic_core import to_json
+
+
+def bundled(folder: str) -> Path:
+    """A top-level folder of the project: inside the package in a wheel, beside `src` in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parents[1] / folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FACTMEND_CACHE") or "~/.cache/factmend").expanduser()
+
+
+def fingerprint(*values: object) -> str:
+    return hashlib.sha256(to_json(values)).hexdigest()[:16]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once it is written in full."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Sample, gate, localize, ask, repair, select."""

@@ -1,0 +1,76 @@
+"""The summarizer's models and constants."""
+
+from pydantic import Field
+
+from factmend.errors import SettingsError
+from factmend.settings import Settings
+
+
+class SummarizerSettings(Settings):
+    writer: str = "facebook/bart-large-cnn"
+    dialogue_writer: str | None = "google/flan-t5-base"  # for sources with speakers; none uses `writer`
+    dialogue_prompt: str = "{source}\n\nSummarize this dialogue."
+    entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    instruction_model: str = "google/flan-t5-base"
+    seed: int = 0
+
+    # Sampling
+    samples: int = Field(8, ge=1)
+    attempts: int = Field(8, ge=1)
+    temperature: float = Field(1.0, gt=0)
+    top_p: float = Field(0.88, gt=0, le=1)
+    min_tokens: int = Field(0, ge=0)
+    max_tokens: int = Field(142, ge=4)
+    duplicate_similarity: float = 0.92
+    compare_facts: bool = True  # samples that differ in a name, a number or a negation are never duplicates
+    read_all: bool = True  # summarize a long source in parts, not only its start
+
+    # Support and selection
+    nearest_passages: int | None = Field(3, ge=1)  # none takes the maximum over every source sentence
+    rank_all: bool = True  # choose among all samples, not only the greedy one, a fresh one and the likeliest
+
+    # The gate
+    normalise_agreement: bool = True
+    gate_threshold: float = -0.5  # tau
+    support_floor: float = 0.3  # a claim below it opens the gate even where all samples agree
+    min_pool: int = 1
+    ask_below: float = 0.5  # sigma: the hotspot's support must be below this
+    hotspot_in_output: bool = True  # ask only about the summary that would be returned
+    model_writes_question: bool = False
+
+    # The keep rule
+    contradiction_weight: float = 0.35  # lambda
+    min_gain: float = 0.01  # delta
+    min_preservation: float = 0.78
+    length_ratio: tuple[float, float] = (0.65, 1.35)
+    drop_denied_claim: bool = True  # even where no repair passes the keep rule
+
+
+PRESETS = {
+    "default": SummarizerSettings(),
+    "paper": SummarizerSettings(
+        dialogue_writer=None,
+        entailment_model="cross-encoder/nli-deberta-v3-large",
+        attempts=10,
+        min_tokens=56,
+        compare_facts=False,
+        read_all=False,
+        nearest_passages=None,
+        rank_all=False,
+        normalise_agreement=False,
+        gate_threshold=-0.27,
+        support_floor=0.0,
+        min_pool=2,
+        ask_below=0.9,
+        hotspot_in_output=False,
+        model_writes_question=True,
+        drop_denied_claim=False,
+    ),
+}
+
+
+def preset_settings(name: str) -> SummarizerSettings:
+    if name not in PRESETS:
+        raise SettingsError(f"no preset is called {name!r}; choose from {', '.join(PRESETS)}")
+    return PRESETS[name]

@@ -1,0 +1,1 @@
+"""Spans, edits, turns, sentences, windows and guidance formats. Nothing here imports torch."""

@@ -1,0 +1,92 @@
+"""The text that a summary is checked against."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+from factmend.errors import InputError
+from factmend.text.search import PassageIndex
+from factmend.text.sentences import split_sentences
+from factmend.text.spans import Evidence
+from factmend.text.turns import split_turns
+
+MAX_SOURCE_CHARACTERS = 1_000_000
+MAX_SUMMARY_CHARACTERS = 20_000
+
+
+def require_text(text: object, name: str, max_characters: int) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"the {name} is missing" if text is None else f"the {name} is {type(text).__name__}, not text")
+    if len(text) > max_characters:
+        raise InputError(f"the {name} has {len(text):,} characters; the limit is {max_characters:,}")
+    if not any(character.isalnum() for character in text):
+        raise InputError(f"the {name} has no words" if text.strip() else f"the {name} is empty")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"the {name} is not valid Unicode at character {error.start}") from error
+    return text
+
+
+@dataclass(frozen=True)
+class Source:
+    """A conversation's turns, or an article's paragraphs. Its passages are their sentences."""
+
+    turns: tuple[Evidence, ...]
+
+    @classmethod
+    def of(cls, source: Self | str) -> Self:
+        if isinstance(source, cls):
+            return source
+        if turns := split_turns(require_text(source, "source", MAX_SOURCE_CHARACTERS)):
+            return cls(tuple(turns))
+        raise InputError("the source names speakers but nothing that they said")
+
+    @cached_property
+    def speakers(self) -> list[str]:
+        return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker))
+
+    @cached_property
+    def text(self) -> str:
+        """The source as models read it: one turn a line, without times."""
+        return "\n".join(map(str, self.turns))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[int, str]]:
+        return [(nth, part.text) for nth, turn in enumerate(self.turns) for part in split_sentences(turn.text)]
+
+    @cached_property
+    def passages(self) -> list[Evidence]:
+        return [replace(self.turns[nth], text=sentence) for nth, sentence in self._sentences]
+
+    @cached_property
+    def index(self) -> PassageIndex:
+        return PassageIndex([str(passage) for passage in self.passages])
+
+    def excerpt(self, passages: Iterable[int]) -> Self:
+        """The given passages in their own order, with those of one turn joined again."""
+        by_turn = groupby((self._sentences[index] for index in sorted(passages)), key=lambda sentence: sentence[0])
+        turns = (replace(self.turns[nth], text=" ".join(text for _, text in group)) for nth, group in by_turn)
+        return type(self)(tuple(turns))
+
+    def evidence_for(self, claim: str, focus: str = "", count: int = 2) -> tuple[Evidence, ...]:
+        """The passages that share most with a claim, best first. Words of `focus` count twice."""
+        scores = self.index.scores(claim)
+        for index, score in self.index.scores(focus).items():
+            scores[index] += score
+        best: Sequence[int] = sorted(scores, key=lambda index: (-scores[index], index))[:count]
+        return tuple(self.passages[index] for index in best)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A summary to be checked against its source."""
+
+    source: Source
+    summary: str
+
+    @classmethod
+    def of(cls, source: Source | str, summary: str) -> Self:
+        return cls(Source.of(source), require_text(summary, "summary", MAX_SUMMARY_CHARACTERS))

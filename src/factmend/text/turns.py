@@ -1,0 +1,54 @@
+"""Reads `Name: text` lines as turns, and any other text as paragraphs."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from factmend.text.spans import Evidence
+
+_TIME = r"\d{1,2}:\d{2}(?::\d{2})?(?:\s?[AaPp]\.?[Mm]\b\.?)?"
+_TURN = re.compile(
+    rf"""
+    (?:[\[(](?P<bracketed>[^\[\]()]{{0,24}}?{_TIME})[\])]\s?(?:-\s)?|(?P<bare>{_TIME})\s(?:-\s)?)?
+    (?P<speaker>[#@]?[^\W\d][^:\[\]()!?"“]{{0,40}}?(?:\s\([^\d:()]{{1,30}}\))?)
+    (?:\s[\[(]?(?P<after>{_TIME})[\])]?)?
+    \s?:(?!//)(?!(?<=\d:)\d\d)\s?(?P<text>.*)
+    """,
+    re.VERBOSE,
+)
+_HEADINGS = {"agenda", "attendees", "date", "meeting", "note", "participants", "subject", "title", "topic"}
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+MIN_SHARE_OF_TURN_LINES = 0.25
+
+
+def _is_speaker(label: str, lines_with_label: int) -> bool:
+    words = label.split()
+    looks_like_name = len(words) <= 2 or (len(words) <= 4 and not any(word[0].islower() for word in words))
+    return label.lower() not in _HEADINGS and (looks_like_name or lines_with_label > 1)
+
+
+def _turn_at(match: re.Match[str]) -> Evidence:
+    return Evidence(match["text"], match["speaker"].strip(), match["bracketed"] or match["bare"] or match["after"])
+
+
+def split_turns(text: str) -> list[Evidence]:
+    """Turns of a conversation, with wrapped lines joined; for prose, paragraphs that have no speaker."""
+    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    found = [_turn_at(match) if (match := _TURN.fullmatch(line)) else None for line in lines]
+    labels = Counter(turn.speaker for turn in found if turn and turn.speaker)
+    speakers = {label for label, count in labels.items() if _is_speaker(label, count)}
+    turn_lines, all_lines = sum(labels[speaker] for speaker in speakers), sum(map(bool, lines))
+    takes_turns = len(speakers) > 1 and turn_lines >= 2 * len(speakers)
+    if not takes_turns and turn_lines < max(min(2, all_lines), MIN_SHARE_OF_TURN_LINES * all_lines):
+        speakers = set()
+
+    blocks: list[tuple[Evidence, list[str]]] = []
+    for line, previous, turn in zip(lines, ["", *lines], found, strict=False):
+        if turn and turn.speaker in speakers:
+            blocks.append((turn, [turn.text]))
+        elif line and blocks and (previous or blocks[-1][0].speaker):
+            blocks[-1][1].append(line)
+        elif line:
+            blocks.append((Evidence(line), [line]))
+    return [Evidence(" ".join(parts).strip(), turn.speaker, turn.time) for turn, parts in blocks if any(parts)]

@@ -1,0 +1,56 @@
+"""Words with their places, and BIO tags over them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from factmend.text.spans import Span
+
+_LETTERS = r"[\w\u0300-\u036f]+"  # an accent may be a character of its own
+WORD = re.compile(
+    rf"""
+      \#\w+\#                               # a DialogSum speaker
+    | \d+(?:[.,:]\d+)+\w*                   # 10:30, 4.56
+    | \b\w{{2,6}}n['’]t\b
+    | (?<=[\w\#])['’](?:s|ll|d|re|ve|m)\b
+    | {_LETTERS}
+    | \S
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+OUTSIDE = "O"
+NEGATED = {"will": "won't", "can": "can't"} | {
+    verb: f"{verb}n't" for verb in ("is", "are", "was", "were", "has", "have", "does", "do", "did", "should", "could")
+}
+
+
+def split_words(text: str) -> list[Span]:
+    """Words and punctuation marks. Every character but white space is in exactly one."""
+    return [Span(match.start(), match.end(), match.group()) for match in WORD.finditer(text)]
+
+
+def tag_names(types: Iterable[str]) -> list[str]:
+    return [OUTSIDE, *(f"{position}-{kind}" for kind in types for position in "BI")]
+
+
+def bio_tags(words: Sequence[Span], spans: Iterable[Span]) -> list[str]:
+    tags = [OUTSIDE] * len(words)
+    for span in spans:
+        inside = (index for index, word in enumerate(words) if word.overlaps(span))
+        for nth, index in enumerate(inside):
+            tags[index] = f"{'I' if nth else 'B'}-{span.type}"
+    return tags
+
+
+def tagged_spans(text: str, words: Sequence[Span], tags: Sequence[str], confidences: Sequence[float]) -> list[Span]:
+    """Spans from BIO tags. A stray `I-` opens one. Each has its first word's type and its surest word's score."""
+    runs: list[list[int]] = []
+    for index, tag in enumerate(tags):
+        if tag.startswith("I-") and runs and runs[-1][-1] == index - 1:
+            runs[-1].append(index)
+        elif tag != OUTSIDE:
+            runs.append([index])
+    spans = []
+    for run in runs:
+        start, end = words[run[0]].start, words[run[-1]].end
+        spans.append(Span(start, end, text[start:end], tags[run[0]][2:], max(confidences[index] for index in run)))
+    return spans

@@ -1,0 +1,97 @@
+"""Reads corpora, removes leaks, and parses each pair once."""
+
+import gzip
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import Field, TypeAdapter
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+
+from factmend.corruption.corruptor import CorruptionSettings, corrupt
+from factmend.corruption.parsing import PARSE_VERSION, ParsedPair, parse_pairs
+from factmend.errors import InputError
+from factmend.readers.corpora import SPLITS, Corpus, Pair, read_split, without_repeats
+from factmend.readers.files import write_rows
+from factmend.settings import Settings
+from factmend.storage import cache_folder, fingerprint, replacing
+from factmend.text.rows import LabelledRow
+from factmend.text.spans import PAPER_TYPES
+
+_PARSED = TypeAdapter(list[ParsedPair])
+
+
+class DataSettings(Settings):
+    name: str
+    corpora: dict[str, Corpus]
+    corruption: CorruptionSettings
+    dir: Path | None = None
+    spacy_model: str = "en_core_web_sm"
+    max_rows: int | None = Field(None, ge=1)  # of each corpus and split
+    validation_rows: int | None = Field(None, ge=1)  # used to choose the best checkpoint
+    fresh_each_epoch: bool = True
+    drop_long: bool = False  # leave out training pairs past the model's window, rather than search them
+
+
+class PreparationSettings(Settings):
+    data: DataSettings
+    seed: int
+    output: Path
+
+
+def _read(corpus: Corpus, split: str, folder: Path | None) -> list[Pair]:
+    pairs = read_split(corpus, split, folder)
+    if split != "train":
+        return pairs
+    evaluation = read_split(corpus, "validation", folder) + read_split(corpus, "test", folder)
+    return [pair for pair in without_repeats(pairs, evaluation) if pair.id not in corpus.excluded_ids]
+
+
+def _parse_once(pairs: list[Pair], spacy_model: str, label: str) -> list[ParsedPair]:
+    path = cache_folder() / "parsed" / f"{fingerprint(PARSE_VERSION, spacy_model, pairs)}.json.gz"
+    if path.is_file():
+        return _PARSED.validate_json(gzip.decompress(path.read_bytes()))
+    progress = track(parse_pairs(pairs, spacy_model), f"Parsing {label}", len(pairs), console=Console(stderr=True))
+    parsed = list(progress)
+    with replacing(path) as scratch:
+        scratch.write_bytes(gzip.compress(_PARSED.dump_json(parsed), compresslevel=1))
+    return parsed
+
+
+def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
+    parsed = []
+    for corpus in data.corpora.values():
+        if pairs := _read(corpus, split, data.dir)[: data.max_rows]:
+            parsed += _parse_once(pairs, data.spacy_model, f"{corpus.name} {split}")
+    if not parsed:
+        raise InputError(f"the {split} split of {data.name} has no usable rows")
+    return parsed
+
+
+def corrupted_split(data: DataSettings, split: str, seed: int) -> list[LabelledRow]:
+    pairs = parsed_split(data, split)
+    return [corrupt(parsed, data.corruption, seed, pairs) for parsed in pairs]
+
+
+def count_errors(rows: Iterable[LabelledRow]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for row in rows:
+        counts["clean" if row.consistent else "corrupted"] += 1
+        counts.update(span.type for span in row.spans or ())
+    return counts
+
+
+def prepare(settings: PreparationSettings) -> Table:
+    """Write one corrupted file for each split, and return their counts as in the paper's Table 2."""
+    counts = {}
+    for split in SPLITS:
+        rows = corrupted_split(settings.data, split, settings.seed)
+        write_rows(settings.output / f"{split}.jsonl", (row.to_dict() for row in rows))
+        counts[split] = count_errors(rows)
+    columns = list(dict.fromkeys(["clean", "corrupted", *PAPER_TYPES, *counts["train"]]))
+    table = Table("split", *columns, title=f"{settings.data.name}: rows, and errors by type")
+    for split, count in counts.items():
+        table.add_row(split, *(f"{count[column]:,}" for column in columns))
+    return table

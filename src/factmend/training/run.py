@@ -1,0 +1,98 @@
+"""One training run: build, resume, fit, export."""
+
+import json
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from lightning import Callback, Trainer, seed_everything
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.callbacks import Timer
+from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
+from pydantic import Field
+
+from factmend.errors import SettingsError, one_line
+from factmend.models.base import FactModel
+from factmend.models.checkpoint import model_settings, new_model, save_checkpoint
+from factmend.models.runtime import has_bf16, pick_device
+from factmend.settings import Settings
+from factmend.storage import fingerprint, write_json
+from factmend.training.callbacks import ExportBest, LinearSchedule, SaveProgress
+from factmend.training.datamodule import CorruptedData
+from factmend.training.preparation import DataSettings
+
+DRY_RUN_ROWS = 64
+
+
+class TrainingSettings(Settings):
+    model: dict[str, Any]
+    data: DataSettings
+    trainer: dict[str, Any]
+    seed: int
+    output: Path | None
+    budget_minutes: float | None = Field(gt=0)
+    save_every_minutes: float = Field(ge=0)
+
+    @property
+    def folder(self) -> Path:
+        """By default each command has its own folder, so that running it again resumes it."""
+        return self.output or Path("runs", f"{self.model['kind']}-{self.data.name}-{fingerprint(self)[:6]}")
+
+
+def _claim_folder(settings: TrainingSettings) -> None:
+    """Refuse to resume, or write over, a run that had another model or other data."""
+    record = settings.folder / "settings.json"
+    current = settings.model_dump(mode="json")
+    if any((settings.folder / name).exists() for name in ("resume.ckpt", "checkpoint")):
+        earlier = json.loads(record.read_text(encoding="utf-8")) if record.is_file() else {"data": {}}
+        earlier["data"]["dir"] = current["data"]["dir"]  # the corpora may have moved
+        if changed := [name for name in ("model", "data", "seed") if earlier.get(name) != current[name]]:
+            raise SettingsError(f"{settings.folder} holds a run with other {changed[0]} settings; set another output=")
+    write_json(record, current)
+
+
+def _trainer(settings: TrainingSettings, model: FactModel, callbacks: list[Callback]) -> Trainer:
+    options = dict(settings.trainer)
+    if options["precision"] == "auto":
+        device = pick_device("cpu" if options["accelerator"] == "cpu" else None)
+        options["precision"] = "bf16-mixed" if has_bf16(device) else "32-true"
+    budget = timedelta(minutes=settings.budget_minutes) if settings.budget_minutes else None
+    budget = options.pop("max_time") or budget
+    if options["val_check_interval"] is None and budget:
+        options["val_check_interval"] = timedelta(minutes=5)
+    options.setdefault("logger", [CSVLogger(settings.folder, "csv"), TensorBoardLogger(settings.folder, "tensorboard")])
+    options["use_distributed_sampler"] = False  # the batches are shared out as they are made
+    try:
+        timer = Timer(budget) if budget else None
+        schedule = LinearSchedule(model.settings.learning_rate, model.settings.warmup, timer)
+        return Trainer(
+            **options,
+            callbacks=[schedule, *([timer] if timer else []), *callbacks],
+            enable_checkpointing=bool(callbacks),
+        )
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        raise SettingsError(f"bad trainer setting: {one_line(error)}") from error
+
+
+def train(settings: TrainingSettings) -> Path | None:
+    """Train, or go on training, and return the exported checkpoint. A `fast_dev_run` writes nothing."""
+    seed_everything(settings.seed, verbose=False)
+    model = new_model(model_settings(settings.model))
+    if settings.trainer["fast_dev_run"]:
+        few_rows = settings.data.changed(max_rows=settings.data.max_rows or DRY_RUN_ROWS)
+        _trainer(settings, model, []).fit(model, datamodule=CorruptedData(few_rows, model, settings.seed))
+        return None
+
+    export = ExportBest(model, settings.folder / "checkpoint")
+    progress = SaveProgress(settings.folder / "resume.ckpt", 60 * settings.save_every_minutes)
+    trainer = _trainer(settings, model, [export, progress])
+    _claim_folder(settings)
+    data = CorruptedData(settings.data, model, settings.seed)
+    trainer.fit(model, datamodule=data, ckpt_path=progress.path if progress.path.exists() else None, weights_only=True)
+    if not trainer.limit_val_batches:
+        if trainer.is_global_zero:
+            save_checkpoint(model, export.folder)
+    elif export.validated_step != trainer.global_step:
+        trainer.validate(model, datamodule=data, verbose=False)
+    progress.save(trainer)
+    return export.folder
