@@ -6,3 +6,6 @@ defaults:
   - _self_
 
 name: mixed
+corpora:
+  samsum: {max_source_characters: 1100}
+  dialogsum: {max_source_characters: 720}

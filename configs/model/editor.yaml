@@ -11,7 +11,8 @@ learning_rate: 6.0e-4
 weight_decay: 0.01
 warmup: 0.04
 types: [entity, pronoun, verb, noun, number, negation, other]
-tag_weight: 4.0
+tag_weight: 5.0
+action_weight: 0.5
 flag_threshold: 0.5
 span_threshold: 0.5
 edit_threshold: 0.5

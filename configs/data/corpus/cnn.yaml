@@ -5,4 +5,4 @@ hub_config: 3.0.0
 source_column: article
 summary_column: highlights
 splits: {train: validation}
-first_rows: 1000
+first_rows: 500

@@ -31,6 +31,7 @@ NEVER = -1e4  # a logit
 
 class EditorSettings(TaggerSettings):
     edit_threshold: float = Field(0.5, ge=0, le=1)
+    action_weight: float = Field(1, gt=0)  # of the replacements' loss, against the verdict's
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Editor(JointIdentifier):
         is_right[batch["actions"].unbind(1)] = True
         has_fix = is_right.any(-1)
         misses = logits["actions"].logsumexp(-1) - logits["actions"].masked_fill(~is_right, NEVER).logsumexp(-1)
-        return super().loss_of(logits, batch) + (misses * has_fix).sum() / len(misses)
+        return super().loss_of(logits, batch) + self.settings.action_weight * (misses * has_fix).sum() / len(misses)
 
     def _propose(self, case: Case, span: Span, predictions: Sequence[Prediction], own_span: bool) -> Span:
         window, output = next(((w, o) for w, o in predictions if w.window.part.end > span.start), predictions[-1])

@@ -33,6 +33,7 @@ class Corpus(Settings):
     # The corpus's own split behind each of ours, and how many of its first rows are read.
     splits: dict[str, str] = Field({split: split for split in SPLITS})
     first_rows: int | None = None
+    max_source_characters: int | None = None  # for training: under a time budget, short rows teach more a minute
     excluded_ids: tuple[str, ...] = ()
 
 

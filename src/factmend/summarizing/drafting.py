@@ -34,7 +34,9 @@ def write_draft(prompt: str, writer: Writer, support: Support, settings: Summari
     choices = greedy + [candidate.text for candidate in ranked]
     if not choices:
         raise InputError("the writer produced no whole sentence for this source")
-    direct, score = max(zip(choices, support.of_summaries(choices), strict=True), key=lambda choice: choice[1])
+    scores = support.of_summaries(choices)
+    good_enough = max(scores) - settings.rank_tolerance
+    direct, score = next(choice for choice in zip(choices, scores, strict=True) if choice[1] >= good_enough)
 
     doubt = uncertainty(pool, agreement_graph(pool, support.entail), settings.normalise_agreement)
     draft = Draft(pool, weights_of(pool).tolist(), direct, score, doubt)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from factmend.errors import InputError
 from factmend.models.pretrained import Writer
+from factmend.summarizing.gate import MIN_CLAIM_WORDS
 from factmend.summarizing.sampling import facts
 from factmend.text.source import MAX_SUMMARY_CHARACTERS
 from factmend.text.spans import Evidence
@@ -13,10 +14,16 @@ Reply = str | bool | None
 MIN_SHARE_OF_CLAIM_ASKED = 0.7
 _AUXILIARY = re.compile(r"(?:is|are|was|were|does|do|did|has|have|had|will|would|can|could|should)\b", re.IGNORECASE)
 _UNKNOWN = re.compile(
-    r"(?:i )?(?:do ?n['’]?o?t know|(?:a?m |['’]m )?(?:not sure|unsure))|unknown|no idea|idk|skip|maybe|"
+    r"(?:sorry,? )?(?:i(?:['’]?m| am| have)? )?(?:really )?"
+    r"(?:(?:do ?n['’]?o?t|can ?n?['’]?o?t) (?:know|remember|tell|say)|not sure|unsure|no idea|no clue|dunno|idk)\b.*"
+    r"|unknown|skip|maybe|"
 )
-_YES = re.compile(r"(?:yes|yeah|yep|y|true|right|correct|a|1)(?:\s*[,;:.!–—-].*)?", re.IGNORECASE | re.DOTALL)
-_NO = re.compile(r"(?:no|nope|n|false|wrong|b|2)(?:\s*[,;:.!–—-]+\s+(?P<correction>.*))?", re.IGNORECASE | re.DOTALL)
+_LEAD_IN = re.compile(r"^(?:it|that|this)(?:['’]s| is| was| should be) ", re.IGNORECASE)
+_YES = re.compile(r"(?:yes|yeah|yep|y|true|right|correct|ok|okay|sure)(?:\s*[,;:.!–—-].*)?", re.IGNORECASE | re.DOTALL)
+_NO = re.compile(
+    r"(?:no|nope|n|false|wrong|incorrect|not (?:right|true|correct|really))(?:\s*[,;:.!–—-]+\s+(?P<correction>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -41,18 +48,25 @@ def _words(text: str) -> set[str]:
 
 
 def _asks_the_claim(question: str, claim: str) -> bool:
-    """A yes must confirm this claim: not a part of it, not another one, and not its opposite."""
+    """A yes must confirm this claim: not a part of it, not more than it, and not its opposite."""
     opening = _AUXILIARY.match(question)
     if not opening or not question.endswith("?"):
         return False
-    asked = len(_words(question) & _words(claim)) / len(_words(claim))
-    (names, negations), (claimed, claimed_negations) = facts(question[opening.end() :]), facts(claim)
-    return asked >= MIN_SHARE_OF_CLAIM_ASKED and names <= claimed and negations == claimed_negations
+    asked, claimed = _words(question[opening.end() :]), _words(claim)
+    covers_it = len(asked) >= MIN_SHARE_OF_CLAIM_ASKED * len(claimed)
+    return covers_it and asked <= claimed and facts(question)[1] == facts(claim)[1]
 
 
 def write_question(claim: str, evidence: tuple[Evidence, ...], writer: Writer | None) -> Question:
-    text = writer.answer(f"Rewrite the statement as a yes/no question.\n\nStatement: {claim}") if writer else None
+    text = writer.answer(f'Generate a question for the answer "yes".\nContext: {claim}') if writer else None
     return Question(text if text and _asks_the_claim(text, claim) else f'Is this right? "{claim}"', claim, evidence)
+
+
+def _only_the_fact(correction: str) -> str | None:
+    """Of "it was Ben" only the name, and of "that is wrong" nothing."""
+    if _NO.fullmatch(fact := _LEAD_IN.sub("", correction)):
+        return None
+    return (fact if len(fact.split()) < MIN_CLAIM_WORDS else correction) or None
 
 
 def read_answer(reply: Reply) -> Answer | None:
@@ -67,8 +81,8 @@ def read_answer(reply: Reply) -> Answer | None:
     bare = text.strip(" .!?")
     if _UNKNOWN.fullmatch(bare.lower()):
         return None
-    if _YES.fullmatch(bare) and not re.match(r"\d\S", bare):
+    if _YES.fullmatch(_LEAD_IN.sub("", bare)):
         return Answer(True)
     if denial := _NO.fullmatch(bare):
-        return Answer(False, denial["correction"] or None)
-    return Answer(False, bare)
+        return Answer(False, _only_the_fact(denial["correction"] or ""))
+    return Answer(False, _only_the_fact(bare))

@@ -1,15 +1,23 @@
 """Stage 3: repairs of the sentence that was asked about, and the rule for keeping one."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import torch
 
 from factmend.models.pretrained import Writer
 from factmend.summarizing.gate import MIN_CLAIM_WORDS, Hotspot
 from factmend.summarizing.questions import Answer
 from factmend.summarizing.settings import SummarizerSettings
 from factmend.summarizing.support import Support, claims_of
+from factmend.text.spans import Span, apply_edits
+from factmend.text.words import split_words
 
-SAME_TOPIC, SAME_CLAIM = 0.5, 0.8  # cosines
+SAME_TOPIC, SAME_CLAIM = 0.6, 0.8  # cosines
+MIN_SUPPORT = 0.5
+_NUMBER = re.compile(r"(?<!\w)\d+(?:[.,:]\d+)*(?: (?:thousand|million|billion)| ?[ap]m\b)?")
+_NAME = re.compile(r"#\w+#|\b(?!(?:The|An?)\b)[A-Z]\w*(?: [A-Z]\w+)*")
 
 
 @dataclass(frozen=True)
@@ -31,18 +39,30 @@ def _as_sentence(text: str) -> str:
     return text[0].upper() + text[1:] + ("" if text[-1] in ".!?\"'”’" else ".")
 
 
-def user_sentence(claim: str, correction: str, load_writer: Callable[[], Writer]) -> str | None:
-    """The user's correction as a sentence: their own, or the claim rewritten around their few words."""
-    if len(correction.split()) >= MIN_CLAIM_WORDS:
+def _places_for(correction: str, claim: str) -> list[Span]:
+    """Where a few words could go: a number takes a number's place, and a name a name's."""
+    shape = _NUMBER if correction[0].isdigit() else _NAME if correction[0].isupper() else None
+    if shape and (places := [Span(*match.span(), match[0]) for match in shape.finditer(claim)]):
+        return places
+    words = [word for word in split_words(claim) if word.text[0].isalnum()]
+    runs = (run for size in {1, len(correction.split())} for run in zip(words, words[size - 1 :], strict=False))
+    return [Span(first.start, last.end, claim[first.start : last.end]) for first, last in runs]
+
+
+def user_sentence(claim: str, correction: str, support: Support) -> str:
+    """The user's correction as a sentence: their own, or the claim with their few words where they fit best."""
+    if len(correction.split()) >= MIN_CLAIM_WORDS or not (places := _places_for(correction, claim)):
         return _as_sentence(correction)
-    prompt = f'Sentence: {claim}\n\nOne detail is wrong, and should be "{correction}". Write the corrected sentence.'
-    reply = load_writer().answer(prompt) or ""
-    takes_it_up = correction.lower() in reply.lower() and len(reply.split()) >= MIN_CLAIM_WORDS
-    return _as_sentence(reply) if takes_it_up and reply.rstrip(".") != claim.rstrip(".") else None
+    if len(correction.split()) == 1 and _NUMBER.fullmatch(correction):  # "3" for "5 million" leaves the unit
+        places = [replace(place, end=place.start + len(place.text.split()[0])) for place in places]
+    sentences = [apply_edits(claim, [replace(place, replacement=correction)]) for place in places]
+    likeness = support.embed([place.text for place in places]) @ support.embed([correction])[0]
+    fits = likeness + torch.tensor(support.of_claims(sentences))
+    return _as_sentence(sentences[int(fits.argmax())])
 
 
 def alternatives(hotspot: Hotspot, samples: Sequence[str], support: Support, writer: Writer) -> list[str]:
-    """Sentences on the denied claim's topic that neither say it again nor repeat the rest of the summary."""
+    """Supported sentences on the denied claim's topic that neither say it again nor repeat the rest of the summary."""
     claim, evidence = hotspot.claim.text, support.evidence(hotspot.claim.text, 3)
     passages = "\n".join(map(str, evidence))
     rewritten = writer.answer(f"{passages}\n\nThis sentence about the text is wrong: {claim}\nWrite a correct one.")
@@ -57,8 +77,8 @@ def alternatives(hotspot: Hotspot, samples: Sequence[str], support: Support, wri
         for text, (to_claim, *to_rest) in zip(offered, cosines.tolist(), strict=True)
         if to_claim >= SAME_TOPIC and max(to_rest, default=0) < SAME_CLAIM
     ]
-    verdicts = support.entail([(text, claim) for text in related])
-    return [text for text, verdict in zip(related, verdicts, strict=True) if verdict.entailment < 0.5]
+    judged = zip(related, support.of_claims(related), support.entail([(text, claim) for text in related]), strict=True)
+    return [text for text, score, repeats in judged if score >= MIN_SUPPORT > repeats.entailment]
 
 
 def judge_repairs(
@@ -86,7 +106,7 @@ def propose(
 ) -> list[str]:
     """Record the answer as evidence, and return what could stand in the claim's place."""
     claim = hotspot.claim.text
-    stated = user_sentence(claim, answer.correction, load_writer) if answer.correction else None
+    stated = user_sentence(claim, answer.correction, support) if answer.correction else None
     if answer.claim_is_right or stated == claim:
         support.accept(claim)
         return [claim]
@@ -94,6 +114,4 @@ def propose(
     if stated:
         support.accept(stated)
         return [stated]
-    offered = alternatives(hotspot, samples, support, load_writer())
-    # Where the user named the truth, a sentence without it could contradict them.
-    return [*(text for text in offered if (answer.correction or "").lower() in text.lower()), ""]
+    return [*alternatives(hotspot, samples, support, load_writer()), ""]

@@ -29,6 +29,7 @@ class SummarizerSettings(Settings):
     # Support and selection
     nearest_passages: int | None = Field(3, ge=1)  # none takes the maximum over every source sentence
     rank_all: bool = True  # choose among all samples, not only the greedy one, a fresh one and the likeliest
+    rank_tolerance: float = Field(0.05, ge=0)  # the likelier summary wins unless its support is this much lower
 
     # The gate
     normalise_agreement: bool = True
@@ -58,6 +59,7 @@ PRESETS = {
         read_all=False,
         nearest_passages=None,
         rank_all=False,
+        rank_tolerance=0.0,
         normalise_agreement=False,
         gate_threshold=-0.27,
         support_floor=0.0,

@@ -115,6 +115,8 @@ class Summarizer:
         hotspot = draft.hotspot
         assert hotspot is not None
         claim, samples = hotspot.claim.text, [candidate.text for candidate in draft.candidates]
+        if self.mender and not (answer.claim_is_right or answer.correction):
+            samples.insert(0, self.mender.fix(support.source, hotspot.summary).corrected)
         sentences = propose(hotspot, answer, samples, support, partial(self._writer, self.settings.instruction_model))
         if sentences == [claim] and hotspot.summary == draft.direct:
             return draft.direct, "confirmed"

@@ -64,7 +64,9 @@ def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
     parsed = []
     for corpus in data.corpora.values():
         if pairs := _read(corpus, split, data.dir)[: data.max_rows]:
-            parsed += _parse_once(pairs, data.spacy_model, f"{corpus.name} {split}")
+            limit = corpus.max_source_characters if split == "train" else None
+            every = _parse_once(pairs, data.spacy_model, f"{corpus.name} {split}")
+            parsed += (one for one in every if limit is None or len(one.pair.source) <= limit)
     if not parsed:
         raise InputError(f"the {split} split of {data.name} has no usable rows")
     return parsed
