@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import pytest
 from hypothesis import given
@@ -45,6 +46,7 @@ def test_prose_has_no_speakers():
     source = Source.of("The mayor had one thing to say: no.\nUpdate: she resigned.\n\nRain fell.\nIt was cold.")
     assert source.speakers == []
     assert len(source.turns) == 2
+    assert Source.of("LONDON: " + "Rain fell all day. " * 30).speakers == []
 
 
 @pytest.mark.parametrize(
@@ -115,6 +117,16 @@ def test_rows_come_back_as_written(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "written.jsonl.gz"
     write_rows(path, rows)
     assert list(read_rows(path)) == rows
+
+
+def test_a_pipe_or_a_link_is_written_through(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    for name in ("pipe", "link"):
+        write_rows(tmp_path / name, [{"id": 1}])
+    assert os.read(reader, 99) == (tmp_path / "target").read_bytes() == b'{"id": 1}\n'
+    os.close(reader)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -5,7 +5,7 @@ defaults:
   - override /data: mixed
   - _self_
 
-budget_minutes: 55
+budget_minutes: 52
 data:
   validation_rows: 160
 trainer:

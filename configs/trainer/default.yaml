@@ -9,7 +9,7 @@ max_steps: -1
 max_time: null # takes the place of budget_minutes
 accumulate_grad_batches: 1
 gradient_clip_val: 1.0
-val_check_interval: null # every five minutes under a time budget, else once an epoch
+val_check_interval: null # once an epoch; with a large corpus under a time budget, every five minutes
 check_val_every_n_epoch: 1
 limit_train_batches: null
 limit_val_batches: null

@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElaps
 
 from factmend.cli.terminal import errors
 from factmend.errors import InputError
-from factmend.readers.files import json_line, read_rows, read_text, write_rows
+from factmend.readers.files import STANDARD_STREAM, json_line, read_rows, read_text, write_rows
 from factmend.text.rows import NotChecked
 from factmend.text.source import MAX_SOURCE_CHARACTERS, Source
 
@@ -39,7 +39,7 @@ def open_rows(path: Path) -> Iterator[dict[str, Any] | NotChecked]:
 
 
 def write_results(rows: Iterable[Mapping[str, Any]], path: Path | None) -> None:
-    if path is None:
+    if path is None or path == STANDARD_STREAM:
         sys.stdout.writelines(map(json_line, rows))
         return
     columns = SpinnerColumn(), MofNCompleteColumn(), TimeElapsedColumn()

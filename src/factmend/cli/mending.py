@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from factmend.cli.inputs import finish_rows, open_rows, read_source, write_results
 from factmend.cli.terminal import quiet_model_loading, show_result
 from factmend.errors import InputError
-from factmend.readers.files import STANDARD_INPUT, json_line, read_text
+from factmend.readers.files import STANDARD_STREAM, json_line, read_text
 from factmend.text.source import MAX_SUMMARY_CHARACTERS, Case
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Job:
     def one(self, source: Path, summary: str | None, summary_file: Path | None) -> int:
         if (summary is None) == (summary_file is None):
             raise InputError("give either --summary or --summary-file")
-        if source == summary_file == STANDARD_INPUT:
+        if source == summary_file == STANDARD_STREAM:
             raise InputError("standard input can hold the source or the summary, not both")
         text = read_text(summary_file, MAX_SUMMARY_CHARACTERS) if summary_file else summary or ""
         case = Case.of(read_source(source), text)

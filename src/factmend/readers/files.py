@@ -15,14 +15,14 @@ from factmend.errors import InputError, one_line
 from factmend.storage import replacing
 from factmend.text.rows import LabelledRow, NotChecked
 
-STANDARD_INPUT = Path("-")
+STANDARD_STREAM = Path("-")
 _LABELLED_ROW = TypeAdapter(LabelledRow)
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[TextIO]:
     try:
-        if path == STANDARD_INPUT:
+        if path == STANDARD_STREAM:
             with open(sys.stdin.fileno(), encoding="utf-8-sig", newline="", closefd=False) as stream:
                 yield stream
         else:

@@ -19,6 +19,7 @@ _TURN = re.compile(
 _HEADINGS = {"agenda", "attendees", "date", "meeting", "note", "participants", "subject", "title", "topic"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 MIN_SHARE_OF_TURN_LINES = 0.25
+MAX_LONE_TURN_CHARACTERS = 300  # a longer single line is an article with a dateline
 
 
 def _is_speaker(label: str, lines_with_label: int) -> bool:
@@ -40,7 +41,8 @@ def split_turns(text: str) -> list[Evidence]:
     speakers = {label for label, count in labels.items() if _is_speaker(label, count)}
     turn_lines, all_lines = sum(labels[speaker] for speaker in speakers), sum(map(bool, lines))
     takes_turns = len(speakers) > 1 and turn_lines >= 2 * len(speakers)
-    if not takes_turns and turn_lines < max(min(2, all_lines), MIN_SHARE_OF_TURN_LINES * all_lines):
+    least = 1 if all_lines == 1 and len(text) <= MAX_LONE_TURN_CHARACTERS else 2
+    if not takes_turns and turn_lines < max(least, MIN_SHARE_OF_TURN_LINES * all_lines):
         speakers = set()
 
     blocks: list[tuple[Evidence, list[str]]] = []

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import chain, zip_longest
 
 from factmend.text.sentences import split_sentences
@@ -10,6 +11,7 @@ from factmend.text.source import Case, Source
 from factmend.text.spans import Span
 
 CountTokens = Callable[[list[str]], list[int]]
+HITS_PER_CLAIM = 64
 NEIGHBOUR_WEIGHTS = (1.0, 0.4, 0.25, 0.15)  # by distance: a reply such as "No." shares no word with the claim
 
 
@@ -44,7 +46,7 @@ def _pieces(text: str, count: CountTokens, budget: int, max_characters: int) -> 
 
 def _ranking(source: Source, claim: str) -> list[int]:
     spread: dict[int, float] = defaultdict(float)
-    for index, score in source.index.scores(claim).items():
+    for index, score in nlargest(HITS_PER_CLAIM, source.index.scores(claim).items(), key=lambda hit: hit[1]):
         for distance, weight in enumerate(NEIGHBOUR_WEIGHTS):
             for neighbour in (index - distance, index + distance):
                 spread[neighbour] = max(spread[neighbour], weight * score)

@@ -66,7 +66,10 @@ class SaveProgress(Checkpoint):
         self.saved_at = time.monotonic()
 
     def save(self, trainer: Trainer) -> None:
-        trainer.save_checkpoint(self.path, weights_only=False)
+        scratch = self.path.with_suffix(".partial")  # one name for all processes, so that a kill leaves one file
+        trainer.save_checkpoint(scratch, weights_only=False)
+        if trainer.is_global_zero:
+            scratch.replace(self.path)
         self.saved_at = time.monotonic()
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:

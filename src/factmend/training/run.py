@@ -12,7 +12,6 @@ from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 from pydantic import Field
 
 from factmend.errors import SettingsError, one_line
-from factmend.models.base import FactModel
 from factmend.models.checkpoint import model_settings, new_model, save_checkpoint
 from factmend.models.runtime import has_bf16, pick_device
 from factmend.settings import Settings
@@ -22,6 +21,7 @@ from factmend.training.datamodule import CorruptedData
 from factmend.training.preparation import DataSettings
 
 DRY_RUN_ROWS = 64
+SHORT_EPOCH_ROWS = 2000
 
 
 class TrainingSettings(Settings):
@@ -51,20 +51,20 @@ def _claim_folder(settings: TrainingSettings) -> None:
     write_json(record, current)
 
 
-def _trainer(settings: TrainingSettings, model: FactModel, callbacks: list[Callback]) -> Trainer:
+def _trainer(settings: TrainingSettings, data: CorruptedData, callbacks: list[Callback]) -> Trainer:
     options = dict(settings.trainer)
     if options["precision"] == "auto":
         device = pick_device("cpu" if options["accelerator"] == "cpu" else None)
         options["precision"] = "bf16-mixed" if has_bf16(device) else "32-true"
     budget = timedelta(minutes=settings.budget_minutes) if settings.budget_minutes else None
     budget = options.pop("max_time") or budget
-    if options["val_check_interval"] is None and budget:
+    if options["val_check_interval"] is None and budget and len(data.training) > SHORT_EPOCH_ROWS:
         options["val_check_interval"] = timedelta(minutes=5)
     options.setdefault("logger", [CSVLogger(settings.folder, "csv"), TensorBoardLogger(settings.folder, "tensorboard")])
     options["use_distributed_sampler"] = False  # the batches are shared out as they are made
     try:
         timer = Timer(budget) if budget else None
-        schedule = LinearSchedule(model.settings.learning_rate, model.settings.warmup, timer)
+        schedule = LinearSchedule(data.model.settings.learning_rate, data.model.settings.warmup, timer)
         return Trainer(
             **options,
             callbacks=[schedule, *([timer] if timer else []), *callbacks],
@@ -80,14 +80,15 @@ def train(settings: TrainingSettings) -> Path | None:
     model = new_model(model_settings(settings.model))
     if settings.trainer["fast_dev_run"]:
         few_rows = settings.data.changed(max_rows=settings.data.max_rows or DRY_RUN_ROWS)
-        _trainer(settings, model, []).fit(model, datamodule=CorruptedData(few_rows, model, settings.seed))
+        data = CorruptedData(few_rows, model, settings.seed)
+        _trainer(settings, data, []).fit(model, datamodule=data)
         return None
 
     export = ExportBest(model, settings.folder / "checkpoint")
     progress = SaveProgress(settings.folder / "resume.ckpt", 60 * settings.save_every_minutes)
-    trainer = _trainer(settings, model, [export, progress])
-    _claim_folder(settings)
     data = CorruptedData(settings.data, model, settings.seed)
+    trainer = _trainer(settings, data, [export, progress])
+    _claim_folder(settings)
     trainer.fit(model, datamodule=data, ckpt_path=progress.path if progress.path.exists() else None, weights_only=True)
     if not trainer.limit_val_batches:
         if trainer.is_global_zero:
@@ -95,4 +96,6 @@ def train(settings: TrainingSettings) -> Path | None:
     elif export.validated_step != trainer.global_step:
         trainer.validate(model, datamodule=data, verbose=False)
     progress.save(trainer)
+    if not export.folder.is_dir():
+        raise SettingsError("the validation loss was never finite, so nothing was exported; lower model.learning_rate")
     return export.folder
