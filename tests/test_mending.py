@@ -107,8 +107,19 @@ def known_rows(demo_pairs, demo_data):
     return [corrupt(parsed, demo_data.corruption, 0) for parsed in demo_pairs[:8]]
 
 
-@pytest.mark.parametrize("identifier", ["joint_identifier", "editor"])
-@pytest.mark.parametrize("corrector", ["tag_corrector", "editor"])
+@pytest.mark.parametrize(
+    ("identifier", "corrector"),
+    [
+        ("joint_identifier", "tag_corrector"),
+        ("joint_identifier", "editor"),
+        ("editor", "editor"),
+        ("editor", "fec_corrector"),
+        ("token_identifier", "list_corrector"),
+        ("generative_tag_identifier", "tag_corrector"),
+        ("generative_list_identifier", "list_corrector"),
+        ("fec_corrector", "fec_corrector"),
+    ],
+)
 def test_any_pair_fixes_the_rows_that_it_learned(memorised, known_rows, identifier, corrector):
     mender = Mender.load(memorised(identifier), memorised(corrector).parent)
     results = mender.fix_many(map(vars, known_rows))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factmend.text.diff import attach_edits, edits_between
-from factmend.text.guidance import tag_guidance
+from factmend.text.guidance import list_guidance, read_list, read_tags, tag_guidance
 from factmend.text.spans import Span, apply_edits, compose_edits, invert_edits
 from factmend.text.words import bio_tags, split_words, tagged_spans
 
@@ -109,3 +109,27 @@ def test_edits_away_from_a_flag_or_far_past_it_are_dropped():
 def test_guidance_marks_one_occurrence_and_no_tag_of_the_users():
     spans = [Span(9, 12, type="entity"), Span(12, 20, type="other")]
     assert tag_guidance("Tom told Tom and Ana <e>hi</e>", spans) == "Tom told <e>Tom</e> <d>and Ana</d> ‹e>hi‹/e>"
+
+
+def test_written_guidance_maps_back_to_one_occurrence():
+    summary, spans = "Tom told Tom about New  York.", [Span(9, 12, "Tom", "entity"), Span(19, 28, "New  York", "noun")]
+    assert [span for span, _ in read_tags(summary, tag_guidance(summary, spans))] == spans
+    assert list_guidance(summary, spans) == "Tom; New  York;"
+    assert [(s.start, s.end) for s, _ in read_list(summary, "told; Tom; Rome; New York;")] == [
+        (4, 8),
+        (9, 12),
+        (19, 28),
+    ]
+
+
+def test_a_paraphrase_or_a_broken_tag_marks_nothing():
+    written = "<e>Tim</e> <v>told</p> Tom all about <d>it</d> <n>."
+    assert [span.text for span, _ in read_tags("Tom told Tom about it.", written)] == ["it"]
+
+
+@given(texts, st.lists(st.sampled_from([*PIECES, "<e>", "</e>", "<d>", "</d>", "<", ";"]), max_size=20).map("".join))
+def test_any_output_gives_only_spans_of_the_summary(summary, written):
+    for read in (read_tags, read_list):
+        spans = [span for span, _ in read(summary, written)]
+        assert all(summary[span.start : span.end] == span.text != "" for span in spans)
+        assert apply_edits(summary, [replace(span, replacement=span.text) for span in spans]) == summary

@@ -11,7 +11,7 @@ from conftest import ROOT
 from factmend.cli.configured import read_config
 from factmend.errors import SettingsError
 from factmend.models.base import FactModel
-from factmend.models.checkpoint import WEIGHTS, model_settings, new_model, read_settings
+from factmend.models.checkpoint import MODELS, WEIGHTS, model_settings, new_model, read_settings
 from factmend.training.callbacks import SaveProgress
 from factmend.training.datamodule import CorruptedData
 
@@ -86,7 +86,7 @@ def test_a_finished_run_is_kept_and_another_cannot_take_its_folder(train_tiny, t
         train_tiny(*command, "model.learning_rate=0.1")
 
 
-@pytest.mark.parametrize("kind", ["joint_identifier", "tag_corrector", "editor"])
+@pytest.mark.parametrize("kind", MODELS)
 @pytest.mark.parametrize("experiment", [[], ["experiment=paper"]])
 def test_a_dry_run_takes_a_step_and_writes_nothing(run, tiny_overrides, tmp_path, monkeypatch, kind, experiment):
     monkeypatch.chdir(tmp_path)

@@ -1,14 +1,5 @@
+defaults:
+  - shared/tagger@_here_
+  - _self_
+
 kind: joint_identifier
-base: cross-encoder/nli-deberta-v3-xsmall
-revision: null
-lora_rank: 0 # 0 tunes the whole model
-freeze_embeddings: true
-dropout: 0.0 # on a CPU it costs a third of each step
-max_tokens: 512
-max_summary_tokens: 128
-batch_size: 12
-learning_rate: 1.5e-4
-weight_decay: 0.01
-warmup: 0.05
-flag_threshold: 0.5
-span_threshold: 0.5

@@ -2,4 +2,3 @@
 model:
   base: google-bert/bert-large-uncased
   batch_size: 8
-  weight_decay: 0.01

@@ -12,17 +12,23 @@ from transformers.utils.hub import cached_file
 
 from factmend.errors import ModelError, SettingsError, one_line
 from factmend.models.base import FactModel, ModelSettings
-from factmend.models.corrector import TagCorrector
+from factmend.models.correctors import FecCorrector, ListCorrector, TagCorrector
 from factmend.models.editor import Editor
+from factmend.models.generative_identifiers import GenerativeListIdentifier, GenerativeTagIdentifier
 from factmend.models.runtime import load_pretrained, loading
-from factmend.models.tagger import JointIdentifier
+from factmend.models.tagger import JointIdentifier, TokenIdentifier
 from factmend.storage import write_json
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS = "factmend.json", "factmend.safetensors"
 MODELS: dict[str, type[FactModel]] = {
+    "token_identifier": TokenIdentifier,
     "joint_identifier": JointIdentifier,
+    "generative_tag_identifier": GenerativeTagIdentifier,
+    "generative_list_identifier": GenerativeListIdentifier,
     "tag_corrector": TagCorrector,
+    "list_corrector": ListCorrector,
+    "fec_corrector": FecCorrector,
     "editor": Editor,
 }
 

@@ -26,6 +26,7 @@ from factmend.text.spans import Span
 from factmend.text.windows import Window
 
 POINTER_WIDTH = 128
+LIKELIEST_ACTIONS = 48
 NEVER = -1e4  # a logit
 
 
@@ -119,13 +120,20 @@ class Editor(JointIdentifier):
         misses = logits["actions"].logsumexp(-1) - logits["actions"].masked_fill(~is_right, NEVER).logsumexp(-1)
         return super().loss_of(logits, batch) + self.settings.action_weight * (misses * has_fix).sum() / len(misses)
 
+    def probabilities(self, logits: dict[str, Tensor]) -> dict[str, Tensor]:
+        """Only each word's likeliest actions are kept: all of them would fill the memory on long inputs."""
+        heads = super().probabilities(logits)
+        best = heads["actions"].topk(LIKELIEST_ACTIONS)
+        return heads | {"actions": best.indices, "action_chances": best.values}
+
     def _propose(self, case: Case, span: Span, predictions: Sequence[Prediction], own_span: bool) -> Span:
         window, output = next(((w, o) for w, o in predictions if w.window.part.end > span.start), predictions[-1])
         local = span.shifted(-window.window.part.start)
         inside = [index for index, word in enumerate(window.words) if word.overlaps(local)]
         if not inside:
             return span.unedited()
-        spellings, sureness = _editable(window).choices.likeliest(output["actions"][inside[0]], span.text)
+        actions = zip(output["actions"][inside[0]].tolist(), output["action_chances"][inside[0]].tolist(), strict=True)
+        spellings, sureness = _editable(window).choices.likeliest(actions, span.text)
         if own_span:  # the edit is right only if these words are wrong and those beside them are not
             doubts = word_doubts(window, output)
             beside = [doubts[index] for index in (inside[0] - 1, inside[-1] + 1) if 0 <= index < len(doubts)]

@@ -21,6 +21,10 @@ class Generated:
     def mean_log_probability(self) -> float:
         return sum(self.log_probabilities) / max(len(self.log_probabilities), 1)
 
+    @property
+    def probability(self) -> float:
+        return math.exp(sum(self.log_probabilities))
+
     def probability_of(self, place: Span, tokenizer: PreTrainedTokenizerFast) -> float:
         """The probability of the tokens that wrote `place`; where it is empty, of the token that follows it."""
         ends = [len(text) for text in _decode(tokenizer, [self.tokens[: n + 1] for n in range(len(self.tokens))])]

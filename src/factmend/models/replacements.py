@@ -1,10 +1,9 @@
 """What the editor can put in a span's place: a phrase of the source or the summary, a word from a menu, or nothing."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-from torch import Tensor
 
 from factmend.text.spans import Span
 from factmend.text.words import NEGATED
@@ -14,7 +13,6 @@ _PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "the
 # Checkpoints depend on this order. None: the fix is not on offer, so the span is left alone.
 MENU = (None, "", *_PRONOUNS, *NEGATED, *NEGATED.values(), "might", "before", "after")
 _CONTRACTED = {f"{verb} not": short for verb, short in NEGATED.items()} | {"cannot": "can't"}
-LIKELIEST_ACTIONS = 48
 
 
 def _meaning(text: str) -> str:
@@ -52,12 +50,11 @@ class Choices:
     def actions_for(self, replacement: str) -> list[int]:
         return self._actions_by_meaning.get(_meaning(replacement), [MENU.index(None)])
 
-    def likeliest(self, chances: Tensor, wrong: str) -> tuple[list[str], float]:
+    def likeliest(self, actions: Iterable[tuple[int, float]], wrong: str) -> tuple[list[str], float]:
         """The spellings of the likeliest replacement, best first, and its probability summed over its places."""
         totals: dict[str, float] = defaultdict(float)
         spellings = defaultdict(list)
-        best = chances.topk(min(LIKELIEST_ACTIONS, len(chances)))
-        for chance, action in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+        for action, chance in actions:
             if (text := self.text_of(action)) is not None and _meaning(text) != _meaning(wrong):
                 totals[_meaning(text)] += chance
                 spellings[_meaning(text)].append(text)

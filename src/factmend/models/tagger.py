@@ -60,8 +60,8 @@ def pick(states: Tensor, tokens: Tensor) -> Tensor:
     return states.take_along_dim(tokens[..., None], dim=1).float()
 
 
-class JointIdentifier(FactModel):
-    """JointBERT: one head judges the summary, and another gives each word a typed BIO tag."""
+class TokenIdentifier(FactModel):
+    """Gives each word a typed BIO tag. A summary is as doubtful as its most doubtful word."""
 
     auto_class = AutoModel
     settings_class = TaggerSettings
@@ -69,13 +69,11 @@ class JointIdentifier(FactModel):
 
     def __init__(self, settings: TaggerSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
         super().__init__(settings, backbone, tokenizer)
-        width = backbone.config.hidden_size
         self.tags = tag_names(settings.types)
         self.head_dropout = nn.Dropout(settings.dropout)
-        self.summary_head = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 2))
-        self.tag_head = nn.Linear(width, len(self.tags))
+        self.tag_head = nn.Linear(backbone.config.hidden_size, len(self.tags))
         if getattr(backbone, "pooler", None) is not None:
-            backbone.pooler.requires_grad_(False)  # the summary head has its own
+            backbone.pooler.requires_grad_(False)  # no head reads it
 
     @property
     def flag_threshold(self) -> float:
@@ -103,10 +101,7 @@ class JointIdentifier(FactModel):
         fallback = UNTYPED if UNTYPED in types else types[0]
         known = ([span if span.type in types else replace(span, type=fallback) for span in spans] for spans in errors)
         tags = (bio_tags(window.words, spans) for window, spans in zip(windows, known, strict=True))
-        return {
-            "tags": padded([[self.tags.index(tag) for tag in row] for row in tags], IGNORED),
-            "is_wrong": torch.tensor([int(bool(spans)) for spans in errors]),
-        }
+        return {"tags": padded([[self.tags.index(tag) for tag in row] for row in tags], IGNORED)}
 
     def collate(self, rows: Sequence[LabelledRow]) -> Batch:
         encoded = [(row, window) for row in rows for window in self.encode(Case.of(row.source, row.summary))]
@@ -118,21 +113,22 @@ class JointIdentifier(FactModel):
         return self.read_states(self.head_dropout(self.backbone(**batch["inputs"]).last_hidden_state), batch)
 
     def read_states(self, states: Tensor, batch: Batch) -> dict[str, Tensor]:
-        words = pick(states, batch["word_tokens"])
-        return {"is_wrong": self.summary_head(states[:, 0].float()), "tags": self.tag_head(words)}
+        return {"tags": self.tag_head(pick(states, batch["word_tokens"]))}
 
     def loss(self, batch: Batch) -> Tensor:
         return self.loss_of(self(batch), batch)
 
     def loss_of(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
-        tag_loss = cross_entropy(logits["tags"].mT, batch["tags"])
-        return cross_entropy(logits["is_wrong"], batch["is_wrong"]) + self.settings.tag_weight * tag_loss
+        return self.settings.tag_weight * cross_entropy(logits["tags"].mT, batch["tags"])
+
+    def probabilities(self, logits: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {name: head.softmax(-1) for name, head in logits.items()}
 
     @torch.inference_mode()
     def predict(self, windows: list[EncodedWindow]) -> list[dict[str, Tensor]]:
         """Each head's probabilities, for each window."""
         batch = self.transfer_batch_to_device(self.tensors(windows), self.device, 0)
-        heads = {name: logits.softmax(-1).cpu() for name, logits in self(batch).items()}
+        heads = {name: head.cpu() for name, head in self.probabilities(self(batch)).items()}
         return [{name: head[row] for name, head in heads.items()} for row in range(len(windows))]
 
     def predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
@@ -148,6 +144,10 @@ class JointIdentifier(FactModel):
         tags = [self.tags[tag] if doubt >= threshold else OUTSIDE for tag, doubt in zip(likeliest, doubts, strict=True)]
         return tagged_spans(window.window.part.text, window.words, tags, doubts)
 
+    def log_odds(self, window: EncodedWindow, output: dict[str, Tensor]) -> float:
+        """That this window holds an error, before calibration."""
+        return float(torch.tensor(max(word_doubts(window, output), default=0.0)).logit(eps=1e-7))
+
     def finding(self, outputs: Sequence[Prediction]) -> Finding:
         doubts = [doubt for prediction in outputs for doubt in word_doubts(*prediction)]
         threshold = min(self.settings.span_threshold, max(doubts, default=1.0))  # a flagged summary has a span
@@ -156,9 +156,31 @@ class JointIdentifier(FactModel):
             for window, output in outputs
             for span in self.wrong_spans(window, output, threshold)
         ]
-        wrong = torch.stack([output["is_wrong"] for _, output in outputs]).double().log()
         slope, intercept = self.settings.calibration
-        return Finding(float((slope * (wrong[:, 1] - wrong[:, 0]).max() + intercept).sigmoid()), spans)
+        log_odds = slope * max(self.log_odds(*prediction) for prediction in outputs) + intercept
+        return Finding(float(torch.tensor(log_odds, dtype=torch.float64).sigmoid()), spans)
 
     def identify(self, cases: Sequence[Case]) -> list[Finding]:
         return [self.finding(outputs) for outputs in self.predict_cases(cases)]
+
+
+class JointIdentifier(TokenIdentifier):
+    """JointBERT: a head of its own judges the summary."""
+
+    def __init__(self, settings: TaggerSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
+        super().__init__(settings, backbone, tokenizer)
+        width = backbone.config.hidden_size
+        self.summary_head = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 2))
+
+    def labels(self, windows: Sequence[EncodedWindow], errors: Sequence[list[Span]]) -> Batch:
+        return super().labels(windows, errors) | {"is_wrong": torch.tensor([int(bool(spans)) for spans in errors])}
+
+    def read_states(self, states: Tensor, batch: Batch) -> dict[str, Tensor]:
+        return super().read_states(states, batch) | {"is_wrong": self.summary_head(states[:, 0].float())}
+
+    def loss_of(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        return super().loss_of(logits, batch) + cross_entropy(logits["is_wrong"], batch["is_wrong"])
+
+    def log_odds(self, window: EncodedWindow, output: dict[str, Tensor]) -> float:
+        right, wrong = output["is_wrong"].log()
+        return float(wrong - right)

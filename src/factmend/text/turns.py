@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
 
 from factmend.text.spans import Evidence
 
@@ -17,9 +20,20 @@ _TURN = re.compile(
     re.VERBOSE,
 )
 _HEADINGS = {"agenda", "attendees", "date", "meeting", "note", "participants", "subject", "title", "topic"}
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2068\u2069"))
 MIN_SHARE_OF_TURN_LINES = 0.25
 MAX_LONE_TURN_CHARACTERS = 300  # a longer single line is an article with a dateline
+
+
+def tidy(text: str) -> str:
+    """One line, with one spelling for each accent and no invisible marks."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def merge_turns(turns: Iterable[Evidence]) -> list[Evidence]:
+    """One turn for all that a speaker says in a row, at the time that it began."""
+    runs = (list(run) for _, run in groupby(turns, key=lambda turn: turn.speaker))
+    return [replace(run[0], text=" ".join(turn.text for turn in run)) for run in runs]
 
 
 def _is_speaker(label: str, lines_with_label: int) -> bool:
@@ -34,8 +48,7 @@ def _turn_at(match: re.Match[str]) -> Evidence:
 
 def split_turns(text: str) -> list[Evidence]:
     """Turns of a conversation, with wrapped lines joined; for prose, paragraphs that have no speaker."""
-    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    lines = [" ".join(line.split()) for line in text.splitlines()]
+    lines = list(map(tidy, text.splitlines()))
     found = [_turn_at(match) if (match := _TURN.fullmatch(line)) else None for line in lines]
     labels = Counter(turn.speaker for turn in found if turn and turn.speaker)
     speakers = {label for label, count in labels.items() if _is_speaker(label, count)}

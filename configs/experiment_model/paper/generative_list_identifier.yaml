@@ -1,0 +1,2 @@
+defaults:
+  - /experiment_model/paper/generative_tag_identifier

@@ -1,0 +1,2 @@
+defaults:
+  - /experiment_model/paper/tag_corrector

@@ -1,0 +1,5 @@
+defaults:
+  - shared/rewriter@_here_
+  - _self_
+
+kind: generative_tag_identifier

@@ -1,0 +1,5 @@
+defaults:
+  - shared/corrector@_here_
+  - _self_
+
+kind: list_corrector

@@ -1,0 +1,5 @@
+defaults:
+  - shared/tagger@_here_
+  - _self_
+
+kind: token_identifier
