@@ -1,2 +1,3 @@
+# @package _global_
 defaults:
   - /experiment_model/paper/tag_corrector
