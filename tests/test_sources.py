@@ -56,7 +56,7 @@ def test_prose_has_no_speakers():
         (CHAT, "...", "summary has no words"),
         (None, "Hi.", "source is missing"),
         (CHAT, 3, "summary is int"),
-        ("Ana:\nBen:", "Hi.", "nothing that they said"),
+        ("Ana:\nBen:", "Hi.", "nothing was said"),
         (CHAT, "Hi \ud83d", "not valid Unicode"),
         pytest.param("a" * 1_000_001, "Hi.", "limit is 1,000,000", id="long"),
     ],

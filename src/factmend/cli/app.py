@@ -27,7 +27,9 @@ class Preset(StrEnum):
     paper = "paper"
 
 
-SourceFile = Annotated[Path | None, typer.Argument(help="A text file with the source; - reads standard input.")]
+SourceFile = Annotated[
+    Path | None, typer.Argument(help="A text, a transcript or a chat export; - reads standard input.")
+]
 Summary = Annotated[str | None, typer.Option(help="The summary's text.")]
 SummaryFile = Annotated[Path | None, typer.Option(help="A text file with the summary.")]
 InputRows = Annotated[Path | None, typer.Option("--input", help="JSON Lines of rows, in place of SOURCE.")]

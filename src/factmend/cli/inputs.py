@@ -10,9 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElaps
 
 from factmend.cli.terminal import errors
 from factmend.errors import InputError
-from factmend.readers.files import STANDARD_STREAM, json_line, read_rows, read_text, write_rows
+from factmend.readers.files import STANDARD_STREAM, json_line, read_rows, write_rows
 from factmend.text.rows import NotChecked
-from factmend.text.source import MAX_SOURCE_CHARACTERS, Source
 
 
 def require_one_input(source: Path | None, input_rows: Path | None, output_rows: Path | None) -> None:
@@ -26,10 +25,6 @@ def require_one_input(source: Path | None, input_rows: Path | None, output_rows:
         raise InputError(f"--output {output_rows} is a folder; name a file")
     if output_rows.exists() and input_rows.exists() and output_rows.samefile(input_rows):
         raise InputError(f"--output would overwrite the input {input_rows}")
-
-
-def read_source(path: Path) -> Source:
-    return Source.of(read_text(path, MAX_SOURCE_CHARACTERS))
 
 
 def open_rows(path: Path) -> Iterator[dict[str, Any] | NotChecked]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from factmend.cli.inputs import finish_rows, open_rows, read_source, write_results
+from factmend.cli.inputs import finish_rows, open_rows, write_results
 from factmend.cli.terminal import quiet_model_loading, show_result
 from factmend.errors import InputError
 from factmend.readers.files import STANDARD_STREAM, json_line, read_text
+from factmend.readers.sources import read_source
 from factmend.text.source import MAX_SUMMARY_CHARACTERS, Case
 
 if TYPE_CHECKING:

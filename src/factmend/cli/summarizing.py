@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from factmend.cli.inputs import finish_rows, open_rows, read_source, write_results
+from factmend.cli.inputs import finish_rows, open_rows, write_results
 from factmend.cli.mending import load_mender
 from factmend.cli.terminal import errors, output, printable, quiet_model_loading, show_evidence, show_spans
 from factmend.errors import InputError
 from factmend.readers.files import json_line
+from factmend.readers.sources import read_source
 from factmend.text.rows import NotChecked
 
 if TYPE_CHECKING:

@@ -16,10 +16,11 @@ from factmend.mending.rounds import Revision
 from factmend.models.base import Corrector, Identifier
 from factmend.models.checkpoint import MODELS, find_checkpoint, load_checkpoint, read_settings
 from factmend.models.runtime import pick_device
+from factmend.readers.sources import SourceLike, read_source
 from factmend.settings import Settings
 from factmend.storage import bundled
 from factmend.text.rows import NotChecked, Result, RowId, checked
-from factmend.text.source import Case, Source
+from factmend.text.source import Case
 from factmend.text.spans import Span
 
 Row = Mapping[str, Any] | Sequence[Any] | NotChecked
@@ -47,9 +48,9 @@ def _read(row: Row, position: int) -> tuple[RowId, Case] | NotChecked:
     row_id = row.get("id", position) if isinstance(row, Mapping) else position
     try:
         if isinstance(row, Mapping):
-            return row_id, Case.of(row.get("source"), row.get("summary"))  # type: ignore[arg-type]
+            return row_id, Case.of(read_source(row.get("source")), row.get("summary"))  # type: ignore[arg-type]
         if isinstance(row, Sequence) and not isinstance(row, str) and len(row) == 2:
-            return row_id, Case.of(*row)
+            return row_id, Case.of(read_source(row[0]), row[1])
         raise InputError("a row is a (source, summary) pair, or a mapping with those keys")
     except InputError as error:
         return NotChecked(row_id, str(error))
@@ -90,11 +91,11 @@ class Mender:
         """Loaded when it first has work to do: a check needs none."""
         return self._corrector if isinstance(self._corrector, Corrector) else self._corrector()
 
-    def check(self, source: Source | str, summary: str) -> Result:
+    def check(self, source: SourceLike, summary: str) -> Result:
         """The verdict and the wrong spans, with nothing edited."""
         return replace(checked(self.check_many([(source, summary)])[0]), id=None)
 
-    def fix(self, source: Source | str, summary: str) -> Result:
+    def fix(self, source: SourceLike, summary: str) -> Result:
         return replace(checked(self.fix_many([(source, summary)])[0]), id=None)
 
     def check_many(self, pairs: Iterable[Row]) -> list[Result | NotChecked]:

@@ -10,6 +10,7 @@ from factmend.errors import InputError
 from factmend.mending.mender import Mender
 from factmend.models.pretrained import Embedder, EntailmentModel, Writer
 from factmend.models.runtime import pick_device
+from factmend.readers.sources import SourceLike, read_source
 from factmend.summarizing.drafting import Draft, write_draft
 from factmend.summarizing.questions import Answer, Question, Reply, read_answer, write_question
 from factmend.summarizing.repair import judge_repairs, propose
@@ -64,20 +65,20 @@ class Summarizer:
     def _support(self, source: Source) -> Support:
         return Support(source, *self._judges, self.settings.nearest_passages)
 
-    def support(self, source: Source | str, claims: Sequence[str]) -> list[float]:
+    def support(self, source: SourceLike, claims: Sequence[str]) -> list[float]:
         """From 0 to 1 for each claim. A claim of several sentences is as strong as its weakest."""
         if isinstance(claims, str):
             raise InputError("claims is a list of sentences, not one string")
         sentences = [claims_of(require_text(claim, "claim", MAX_SUMMARY_CHARACTERS)) for claim in claims]
-        source = Source.of(source)
+        source = read_source(source)
         with self._turn:
             support = self._support(source)
             support.judge([sentence for claim in sentences for sentence in claim])
             return [min(support.of_claims(claim)) for claim in sentences]
 
-    def summarize(self, source: Source | str, ask: Callable[[Question], Reply] | None = None) -> Summary:
+    def summarize(self, source: SourceLike, ask: Callable[[Question], Reply] | None = None) -> Summary:
         """`ask` returns "yes", "no", a correction, or None. Without it, any question comes back unanswered."""
-        source = Source.of(source)
+        source = read_source(source)
         with self._turn:
             support = self._support(source)
             drafts, share_read = self._drafts(support)

@@ -10,7 +10,7 @@ from factmend.errors import InputError
 from factmend.text.search import PassageIndex
 from factmend.text.sentences import split_sentences
 from factmend.text.spans import Evidence
-from factmend.text.turns import split_turns
+from factmend.text.turns import split_turns, tidy
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 MAX_SUMMARY_CHARACTERS = 20_000
@@ -38,11 +38,19 @@ class Source:
 
     @classmethod
     def of(cls, source: Self | str) -> Self:
+        """From plain text; `factmend.readers.sources` reads every other form."""
         if isinstance(source, cls):
             return source
-        if turns := split_turns(require_text(source, "source", MAX_SOURCE_CHARACTERS)):
-            return cls(tuple(turns))
-        raise InputError("the source names speakers but nothing that they said")
+        return cls.of_turns(split_turns(require_text(source, "source", MAX_SOURCE_CHARACTERS)))
+
+    @classmethod
+    def of_turns(cls, turns: Iterable[Evidence]) -> Self:
+        tidied = (Evidence(tidy(t.text), tidy(t.speaker or "") or None, tidy(t.time or "") or None) for t in turns)
+        source = cls(tuple(turn for turn in tidied if turn.text))
+        if not source.turns:
+            raise InputError("the source is a conversation in which nothing was said")
+        require_text(source.text, "source", MAX_SOURCE_CHARACTERS)
+        return source
 
     @cached_property
     def speakers(self) -> list[str]:

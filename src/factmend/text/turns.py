@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -31,8 +31,8 @@ def tidy(text: str) -> str:
 
 
 def merge_turns(turns: Iterable[Evidence]) -> list[Evidence]:
-    """One turn for all that a speaker says in a row, at the time that it began."""
-    runs = (list(run) for _, run in groupby(turns, key=lambda turn: turn.speaker))
+    """One turn for all that a speaker says in a row, at the time that it began. With no speaker, one a minute."""
+    runs = (list(run) for _, run in groupby(turns, key=lambda turn: turn.speaker or (turn.time or "")[:-3]))
     return [replace(run[0], text=" ".join(turn.text for turn in run)) for run in runs]
 
 
@@ -42,28 +42,36 @@ def _is_speaker(label: str, lines_with_label: int) -> bool:
     return label.lower() not in _HEADINGS and (looks_like_name or lines_with_label > 1)
 
 
-def _turn_at(match: re.Match[str]) -> Evidence:
-    return Evidence(match["text"], match["speaker"].strip(), match["bracketed"] or match["bare"] or match["after"])
+def _turn_at(line: str, time: str | None) -> Evidence | None:
+    if not (match := _TURN.fullmatch(line)):
+        return None
+    return Evidence(
+        match["text"], match["speaker"].strip(), match["bracketed"] or match["bare"] or match["after"] or time
+    )
 
 
 def split_turns(text: str) -> list[Evidence]:
     """Turns of a conversation, with wrapped lines joined; for prose, paragraphs that have no speaker."""
-    lines = list(map(tidy, text.splitlines()))
-    found = [_turn_at(match) if (match := _TURN.fullmatch(line)) else None for line in lines]
+    return split_timed_lines([(line, None) for line in text.splitlines()])
+
+
+def split_timed_lines(timed_lines: Sequence[tuple[str, str | None]]) -> list[Evidence]:
+    lines, times = [tidy(line) for line, _ in timed_lines], [time for _, time in timed_lines]
+    found = list(map(_turn_at, lines, times))
     labels = Counter(turn.speaker for turn in found if turn and turn.speaker)
     speakers = {label for label, count in labels.items() if _is_speaker(label, count)}
     turn_lines, all_lines = sum(labels[speaker] for speaker in speakers), sum(map(bool, lines))
     takes_turns = len(speakers) > 1 and turn_lines >= 2 * len(speakers)
-    least = 1 if all_lines == 1 and len(text) <= MAX_LONE_TURN_CHARACTERS else 2
+    least = 1 if all_lines == 1 and sum(map(len, lines)) <= MAX_LONE_TURN_CHARACTERS else 2
     if not takes_turns and turn_lines < max(least, MIN_SHARE_OF_TURN_LINES * all_lines):
         speakers = set()
 
     blocks: list[tuple[Evidence, list[str]]] = []
-    for line, previous, turn in zip(lines, ["", *lines], found, strict=False):
+    for line, time, previous, turn in zip(lines, times, ["", *lines], found, strict=False):
         if turn and turn.speaker in speakers:
             blocks.append((turn, [turn.text]))
-        elif line and blocks and (previous or blocks[-1][0].speaker):
+        elif line and blocks and ((previous and not time) or blocks[-1][0].speaker):
             blocks[-1][1].append(line)
         elif line:
-            blocks.append((Evidence(line), [line]))
+            blocks.append((Evidence(line, time=time), [line]))
     return [Evidence(" ".join(parts).strip(), turn.speaker, turn.time) for turn, parts in blocks if any(parts)]

@@ -61,7 +61,7 @@ def _parse_once(pairs: list[Pair], spacy_model: str, label: str) -> list[ParsedP
 
 
 def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
-    parsed = []
+    parsed: list[ParsedPair] = []
     for corpus in data.corpora.values():
         if pairs := _read(corpus, split, data.dir)[: data.max_rows]:
             limit = corpus.max_source_characters if split == "train" else None
