@@ -99,10 +99,18 @@ def test_a_long_source_is_read_in_full(tiny_bart):
 @pytest.mark.parametrize(
     ("reply", "answer"),
     [
-        *((reply, Answer(True)) for reply in ("yes", "Y", "Yes, it is.", "that's right", True)),
-        *((reply, Answer(False)) for reply in ("no", " No! ", "No, that's wrong", "not true", False)),
-        *((reply, None) for reply in ("", "?", "I don't know", "I'm not sure", None)),
+        *(
+            (reply, Answer(True))
+            for reply in ("yes", "Y", "Yes, it is.", "that's right", "yes it is", "Yes, I checked", True)
+        ),
+        *((reply, Answer(False)) for reply in ("no", " No! ", "No, that's wrong", "not true", "no it isn’t", False)),
+        *((reply, None) for reply in ("", "?", "I don't know", "I'm not sure", "b", None)),
         ("No, it was Ben.", Answer(False, "Ben")),
+        ("no it was Ben", Answer(False, "Ben")),
+        ("Yes, but it was Friday", Answer(False, "Friday")),
+        ("Will", Answer(False, "Will")),
+        ("she", Answer(False, "she")),
+        ("Vincent", Answer(False, "Vincent")),
         ("2", Answer(False, "2")),
         ("No one was hurt in it", Answer(False, "No one was hurt in it")),
     ],

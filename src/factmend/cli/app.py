@@ -64,8 +64,8 @@ def mend(
     from factmend.cli.inputs import require_one_input
 
     require_one_input(source, input_rows, output_rows)
-    options = {"identifier": identifier, "corrector": corrector, "device": device, "max_rounds": max_rounds}
-    options |= {"flag_threshold": flag_threshold, "edit_threshold": edit_threshold}  # type: ignore[dict-item]
+    models = {"identifier": identifier, "corrector": corrector, "device": device}
+    options = {**models, "max_rounds": max_rounds, "flag_threshold": flag_threshold, "edit_threshold": edit_threshold}
     job = mending.Job(options, edit=context.info_name == "fix", as_json=as_json)
     if source:
         raise typer.Exit(job.one(source, summary, summary_file))

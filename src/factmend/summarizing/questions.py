@@ -12,18 +12,24 @@ from factmend.text.spans import Evidence
 
 Reply = str | bool | None
 MIN_SHARE_OF_CLAIM_ASKED = 0.7
+MAX_VERDICT_WORDS = 6
 _AUXILIARY = re.compile(r"(?:is|are|was|were|does|do|did|has|have|had|will|would|can|could|should)\b", re.IGNORECASE)
 _UNKNOWN = re.compile(
     r"(?:sorry,? )?(?:i(?:['’]?m| am| have)? )?(?:really )?"
     r"(?:(?:do ?n['’]?o?t|can ?n?['’]?o?t) (?:know|remember|tell|say)|not sure|unsure|no idea|no clue|dunno|idk)\b.*"
-    r"|unknown|skip|maybe|"
+    r"|unknown|skip|maybe|[a-mo-xz]|"
+)
+_YES = "yes|yeah|yep|y|true|right|correct|ok|okay|sure|exactly"
+_NO = r"no|nope|nah|n|false|wrong|incorrect|not|never|\w+n't|(?:is|was|did|does)nt"
+_FILLER = (
+    "it|that|this|he|she|they|s|is|was|are|were|did|does|do|will|has|really|quite|at|all|of|course|way|thanks|sorry"
+)
+_ONLY_A_VERDICT = re.compile(rf"(?=.*\b(?:{_YES}|{_NO}|is|was|course)\b)(?:(?:{_YES}|{_NO}|{_FILLER})\b\W*)+")
+_AGREEMENT = re.compile(rf"(?:{_YES})\s*[,;:.!–—-](?!.*\b(?:but|except|although)\b)")
+_PREAMBLE = re.compile(
+    rf"^(?:(?:{_YES})\W+but |(?:no|nope|nah|wrong)(?:\s*[,;:.!–—-]+\s*| (?=it|that)))", re.IGNORECASE
 )
 _LEAD_IN = re.compile(r"^(?:it|that|this)(?:['’]s| is| was| should be) ", re.IGNORECASE)
-_YES = re.compile(r"(?:yes|yeah|yep|y|true|right|correct|ok|okay|sure)(?:\s*[,;:.!–—-].*)?", re.IGNORECASE | re.DOTALL)
-_NO = re.compile(
-    r"(?:no|nope|n|false|wrong|incorrect|not (?:right|true|correct|really))(?:\s*[,;:.!–—-]+\s+(?P<correction>.*))?",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 @dataclass(frozen=True)
@@ -62,13 +68,6 @@ def write_question(claim: str, evidence: tuple[Evidence, ...], writer: Writer | 
     return Question(text if text and _asks_the_claim(text, claim) else f'Is this right? "{claim}"', claim, evidence)
 
 
-def _only_the_fact(correction: str) -> str | None:
-    """Of "it was Ben" only the name, and of "that is wrong" nothing."""
-    if _NO.fullmatch(fact := _LEAD_IN.sub("", correction)):
-        return None
-    return (fact if len(fact.split()) < MIN_CLAIM_WORDS else correction) or None
-
-
 def read_answer(reply: Reply) -> Answer | None:
     """Yes, no, or a correction in the user's words. None means that they do not know."""
     if reply is None or isinstance(reply, bool):
@@ -77,12 +76,14 @@ def read_answer(reply: Reply) -> Answer | None:
         raise InputError(
             f"an answer is yes, no, None, or a correction of at most {MAX_SUMMARY_CHARACTERS:,} characters"
         )
-    text = " ".join(reply.split())
-    bare = text.strip(" .!?")
-    if _UNKNOWN.fullmatch(bare.lower()):
+    text = " ".join(reply.split()).strip(" .!?")
+    plain = text.lower().replace("’", "'")
+    if _UNKNOWN.fullmatch(plain):
         return None
-    if _YES.fullmatch(_LEAD_IN.sub("", bare)):
+    if len(plain.split()) <= MAX_VERDICT_WORDS and _ONLY_A_VERDICT.fullmatch(plain):
+        return Answer(claim_is_right=not re.search(rf"\b(?:{_NO})\b", plain))
+    if _AGREEMENT.match(plain):
         return Answer(True)
-    if denial := _NO.fullmatch(bare):
-        return Answer(False, _only_the_fact(denial["correction"] or ""))
-    return Answer(False, _only_the_fact(bare))
+    correction = _PREAMBLE.sub("", text)
+    detail = _LEAD_IN.sub("", correction)
+    return Answer(False, detail if len(detail.split()) < MIN_CLAIM_WORDS else correction)
