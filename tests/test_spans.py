@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from factmend.text.diff import attach_edits, edits_between
 from factmend.text.guidance import list_guidance, read_list, read_tags, tag_guidance
+from factmend.text.reconciling import reconcile
 from factmend.text.spans import Span, apply_edits, compose_edits, invert_edits
 from factmend.text.words import bio_tags, split_words, tagged_spans
 
@@ -133,3 +134,23 @@ def test_any_output_gives_only_spans_of_the_summary(summary, written):
         spans = [span for span, _ in read(summary, written)]
         assert all(summary[span.start : span.end] == span.text != "" for span in spans)
         assert apply_edits(summary, [replace(span, replacement=span.text) for span in spans]) == summary
+
+
+@pytest.mark.parametrize(
+    ("summary", "proposals", "expected"),
+    [
+        ("Ana asks Ben.", [("Ana", "Ben", 0.9), ("Ben", "Ana", 0.8)], "Ben asks Ana."),
+        ("Ana asks Ben.", [("Ana", "Ben", 0.9), ("Ben", "Ana", 0.2)], "Ana asks Ben."),
+        ("Ana asks Ben.", [("Ben", "Ana", 0.9)], "Ana asks Ben."),
+        ("Ana asks Ben.", [("Ana", "Ben", 0.9)], "Ana asks Ben."),
+        ("Ana lost Ben's keys.", [("Ben", "Ana", 0.9)], "Ana lost Ana's keys."),
+        ("Ana left. Ben ran.", [("Ben", "Ana", 0.9)], "Ana left. Ana ran."),
+        ("Ana and Hugo left.", [(" and", "", 0.9), ("Hugo", "Ben", 0.9)], "Ana left."),
+    ],
+)
+def test_edits_do_not_break_a_sentence_together(summary, proposals, expected):
+    spans = [
+        Span(summary.index(old), summary.index(old) + len(old), old, "entity", 0.9, new, sureness)
+        for old, new, sureness in proposals
+    ]
+    assert apply_edits(summary, [s for s in reconcile(spans, summary) if (s.edit_confidence or 0) > 0.5]) == expected

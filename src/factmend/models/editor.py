@@ -17,10 +17,12 @@ from factmend.models.tagger import (
     JointIdentifier,
     Prediction,
     TaggerSettings,
+    TokenIdentifier,
     locate_words,
     pick,
     word_doubts,
 )
+from factmend.text.reconciling import reconcile
 from factmend.text.source import Case
 from factmend.text.spans import Span
 from factmend.text.windows import Window
@@ -44,21 +46,6 @@ class EditableWindow(EncodedWindow):
 def _editable(window: EncodedWindow) -> EditableWindow:
     assert isinstance(window, EditableWindow)
     return window
-
-
-def _tie_swaps(spans: Sequence[Span], summary: str) -> list[Span]:
-    """An edit that takes another flagged span's words waits for it: half a swap would give "Ana told Ana"."""
-
-    def sureness(span: Span) -> float:
-        partners = (
-            other.edit_confidence or 0.0
-            for other in spans
-            if other.text.lower() == (span.replacement or "").lower()
-            and "." not in summary[min(span.end, other.end) : max(span.start, other.start)]
-        )
-        return min(span.edit_confidence or 0.0, min(partners, default=1.0))
-
-    return [replace(span, edit_confidence=sureness(span)) if span.replacement else span for span in spans]
 
 
 class Editor(JointIdentifier):
@@ -126,6 +113,10 @@ class Editor(JointIdentifier):
         best = heads["actions"].topk(LIKELIEST_ACTIONS)
         return heads | {"actions": best.indices, "action_chances": best.values}
 
+    def log_odds(self, window: EncodedWindow, output: dict[str, Tensor]) -> float:
+        """The verdict head is better on chats and the most doubtful word on news; their mean is best over both."""
+        return (super().log_odds(window, output) + TokenIdentifier.log_odds(self, window, output)) / 2
+
     def _propose(self, case: Case, span: Span, predictions: Sequence[Prediction], own_span: bool) -> Span:
         window, output = next(((w, o) for w, o in predictions if w.window.part.end > span.start), predictions[-1])
         local = span.shifted(-window.window.part.start)
@@ -154,7 +145,7 @@ class Editor(JointIdentifier):
             edit = self._propose(case, span, predictions, own)
             start = max(edit.start, proposed[-1].end if proposed else 0)  # two deletions may want one space
             proposed.append(replace(edit, start=start, text=case.summary[start : edit.end]))
-        return _tie_swaps(proposed, case.summary)
+        return reconcile(proposed, case.summary)
 
     def identify(self, cases: Sequence[Case]) -> list[Finding]:
         findings = []
