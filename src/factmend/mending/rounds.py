@@ -48,7 +48,8 @@ class Revision:
         touched = [sentence for sentence in sentences if sentence.touches(span)] or sentences
         around = Span(min(touched[0].start, span.start), max(touched[-1].end, span.end))
         claim = apply_edits(self.case.summary[around.start : around.end], spans_within(self.spans, around))
-        return replace(span, evidence=self.case.source.evidence_for(claim, focus=span.replacement or span.text))
+        focus = "" if span.type in ("pronoun", "negation") else span.replacement or span.text  # those stand everywhere
+        return replace(span, evidence=self.case.source.evidence_for(claim, focus))
 
     def result(self, row_id: RowId) -> Result:
         assert self.score is not None

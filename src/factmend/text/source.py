@@ -1,8 +1,9 @@
 """The text that a summary is checked against."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import nlargest
 from itertools import groupby
 from typing import Self
 
@@ -80,12 +81,15 @@ class Source:
         return type(self)(tuple(turns))
 
     def evidence_for(self, claim: str, focus: str = "", count: int = 2) -> tuple[Evidence, ...]:
-        """The passages that share most with a claim, best first. Words of `focus` count twice."""
-        scores = self.index.scores(claim)
-        for index, score in self.index.scores(focus).items():
-            scores[index] += score
-        best: Sequence[int] = sorted(scores, key=lambda index: (-scores[index], index))[:count]
-        return tuple(self.passages[index] for index in best)
+        """The passages that share most with a claim. First comes the best of those that have the words in `focus`."""
+        scores, focused = self.index.scores(claim), self.index.scores(focus)
+
+        def in_context(index: int) -> float:
+            """A short reply has few of the claim's words; the question before it has them."""
+            return focused[index] + scores.get(index, 0) + scores.get(index - 1, 0) / 2
+
+        best = [*nlargest(1, focused, key=in_context), *nlargest(count, scores, key=scores.__getitem__)]
+        return tuple(self.passages[index] for index in list(dict.fromkeys(best))[:count])
 
 
 @dataclass(frozen=True)
