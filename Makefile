@@ -19,7 +19,7 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,server]"
 	$(BIN)/python -c "import en_core_web_sm" 2>/dev/null \
 		|| $(BIN)/python -m spacy download en_core_web_sm 2>.venv/spacy-download.log \
 		|| $(MAKE) spacy-model-from-conda

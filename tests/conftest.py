@@ -2,10 +2,13 @@
 
 import json
 import os
+import socket
+import threading
 from pathlib import Path
 
 import pytest
 import torch
+import uvicorn
 from hypothesis import settings
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 from transformers import BartConfig, BartForConditionalGeneration, BertConfig, BertModel, PreTrainedTokenizerFast
@@ -14,6 +17,8 @@ from factmend.cli.app import main
 from factmend.cli.configured import read_config
 from factmend.models.checkpoint import MODELS
 from factmend.models.rewriter import Rewriter
+from factmend.server.app import create_app
+from factmend.server.settings import ServerSettings
 from factmend.training.preparation import DataSettings, parsed_split
 from factmend.training.run import TrainingSettings, train
 
@@ -121,3 +126,22 @@ def run(capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def serve():
+    """Start a real server on a free loopback port, and return its address."""
+    started = []
+
+    def start(mender, summarizer, **settings):
+        app = create_app(mender, summarizer, ServerSettings(**settings))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1))
+        listener = socket.create_server(("127.0.0.1", 0))
+        started.append((server, threading.Thread(target=server.run, args=([listener],), daemon=True)))
+        started[-1][1].start()
+        return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+    yield start
+    for server, thread in started:
+        server.should_exit = True
+        thread.join()

@@ -22,6 +22,7 @@ LAYERS = [
     "summarizing",
     "training",
     "evaluation",
+    "server",
     "cli",
 ]
 

@@ -11,7 +11,7 @@ from factmend.errors import ModelError
 from factmend.models.checkpoint import MANIFEST, WEIGHTS, load_checkpoint, model_settings, new_model, save_checkpoint
 from factmend.models.deberta import LeanAttention, use_lean_attention
 from factmend.models.generation import generate
-from factmend.models.replacements import MENU, Choices, as_deletion, fit_case
+from factmend.models.replacements import MENU, Choices, Offer, as_deletion, fit_case
 from factmend.models.runtime import inference_dtype
 from factmend.text.rows import LabelledRow
 from factmend.text.source import Case
@@ -136,7 +136,7 @@ def test_a_cut_rewrite_is_never_used(build):
 def test_a_replacement_is_found_wherever_it_stands():
     source, summary = "Ana: new york is not far\nBen: New York?", "Ben flies to Rome."
     words = [(side, word) for side, text in enumerate((source, summary)) for word in split_words(text)]
-    choices = Choices((source, summary), words)
+    choices = Choices(Offer([]), (source, summary), words)
     assert [choices.text_of(action) for action in choices.actions_for("New York")] == ["new york", "New York"]
     assert [choices.text_of(action) for action in choices.actions_for("is not")] == ["isn't", "is not"]
     assert choices.actions_for("far Ben") == choices.actions_for("Oslo") == [MENU.index(None)]

@@ -109,7 +109,7 @@ def test_rows_survive_a_bom_blank_lines_and_bad_lines(tmp_path):
     first, broken, listed, nameless = read_rows(path)
     assert (first, nameless) == ({"id": "a", "summary": "x\u2028y"}, {"id": 5})
     assert "line 3 is not JSON" in broken.error
-    assert listed == NotChecked(4, "line 4 is no object")
+    assert listed == NotChecked(4, "line 4 is not one JSON object")
 
 
 @given(st.lists(st.fixed_dictionaries({"id": st.text(), "source": st.text()}), max_size=4))
@@ -140,18 +140,23 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", CHAT.encode("utf-16"), "not UTF-8"),
-        ("a.txt", CHAT.encode("utf-16-le"), "not UTF-8"),
+        ("a.txt", b"\x89PNG\0\0", "not UTF-8"),
         ("a.txt", "café".encode("cp1252"), "not UTF-8"),
         ("a.txt", b"a" * 1001, "longer than the limit"),
         ("a.gz", gzip.compress(CHAT.encode())[:-12], "cannot read"),
     ],
-    ids=["utf-16", "utf-16 without a mark", "cp1252", "long", "cut"],
+    ids=["binary", "cp1252", "long", "cut"],
 )
 def test_unreadable_files_name_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_text(tmp_path / name, 1000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_every_unicode_encoding_reads_the_same(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes(f"{CHAT} café".encode(encoding))
+    assert read_text(tmp_path / "a.txt", 1000) == f"{CHAT} café"
 
 
 @pytest.mark.parametrize(

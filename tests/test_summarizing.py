@@ -3,6 +3,7 @@
 import io
 import json
 
+import httpx
 import pytest
 import torch
 from test_mending import WordList
@@ -16,7 +17,7 @@ from factmend.models.pretrained import EntailmentModel, Writer
 from factmend.readers.files import read_rows, write_rows
 from factmend.summarizing import drafting, sampling, settings
 from factmend.summarizing.gate import uncertainty
-from factmend.summarizing.questions import Answer, _asks_the_claim, read_answer
+from factmend.summarizing.questions import Answer, _asks_the_claim, read_answer, rival_wordings, write_choice
 from factmend.summarizing.sampling import Candidate, deduplicate, split_source
 from factmend.text.source import Source
 
@@ -28,13 +29,15 @@ SMALL_WRITER = "google/flan-t5-small"
 
 @pytest.fixture(scope="module")
 def default():
-    return Summarizer.load(writer=SMALL_WRITER, dialogue_writer=SMALL_WRITER, instruction_model=SMALL_WRITER)
+    return Summarizer.load(
+        writer=SMALL_WRITER, dialogue_writer=SMALL_WRITER, instruction_model=SMALL_WRITER, check=False
+    )
 
 
 @pytest.fixture
 def variant(default):
     def with_settings(preset="default", mender=None, **more):
-        models = default.settings.model_dump(include={"writer", "instruction_model", "entailment_model"})
+        models = default.settings.model_dump(include={"check", "writer", "instruction_model", "entailment_model"})
         summarizer = Summarizer.load(mender, preset=preset, **models, **more)
         summarizer._judges, summarizer._writer = default._judges, default._writer
         return summarizer
@@ -192,6 +195,32 @@ def test_a_mender_checks_the_output_but_cannot_undo_the_users_word_or_a_true_cla
     assert summarizer.summarize(ARTICLE, ask=lambda _: True).text == f"{OPENING} {WRONG}"
 
 
+@pytest.mark.parametrize(
+    ("reply", "number"), [("3.2", "3.2"), ("the second", "3.2"), ("No, 4 million", "4"), ("7", "7"), ("a", "7")]
+)
+def test_a_choice_can_be_answered_later_from_json(variant, samples, reply, number):
+    samples(f"{OPENING} {WRONG}")
+    unsure = WordList({"7": "3.2"}, sureness=0.1)
+    open_summary = variant(mender=Mender(unsure, unsure)).summarize(ARTICLE)
+    assert open_summary.question.text == '"Repairs cost ___ million pounds." Which is right: 7 or 3.2?'
+    saved = json.loads(json.dumps(open_summary.to_dict()))
+    answered = variant(mender=Mender(unsure, unsure)).answer(saved, reply)
+    assert (answered.text, answered.pending) == (f"{OPENING} Repairs cost {number} million pounds.", None)
+    assert answered.checks[0].spans == []
+    assert variant().answer(saved, "I don't know").pending
+    with pytest.raises(InputError, match="no open question"):
+        variant().answer(answered, "7")
+    saved["pending"]["part"] = 3
+    with pytest.raises(InputError, match="damaged"):
+        variant().answer(saved, "7")
+
+
+def test_two_speakers_are_offered_by_name():
+    claim = "Ana will book the room."
+    (rival,) = rival_wordings(claim, ["Ben will book the room.", "Ana will reserve the room.", "Ben has a cold."])
+    assert write_choice(claim, rival, (), ["Ana", "Ben Ito"]).text == "Who will book the room: Ana or Ben?"
+
+
 def test_real_sampling_is_repeatable_and_leaves_the_global_seed_alone(variant):
     chat, state = (EXAMPLES / "chat.txt").read_text(), torch.get_rng_state()
     summarizers = (variant(dialogue_writer=SMALL_WRITER, samples=3, attempts=3, seed=seed) for seed in (0, 0, 1))
@@ -226,3 +255,15 @@ def test_the_command_asks_in_the_terminal_and_takes_rows(run, variant, samples, 
     assert run("summarize", "--input", tmp_path / "in.jsonl", "--output", tmp_path / "out.jsonl")[0] == 0
     written, failed = read_rows(tmp_path / "out.jsonl")
     assert (written["text"], failed) == (f"{OPENING} {WRONG}", {"id": "b", "error": "the source is missing"})
+
+    write_rows(tmp_path / "open.json", [written])
+    assert run("answer", tmp_path / "open.json", "3.2")[:2] == (0, f"{OPENING} {RIGHT}\n")
+
+
+def test_the_server_summarizes_and_takes_the_answer(serve, default, samples):
+    samples(f"{OPENING} {WRONG}")
+    model = WordList({})
+    with httpx.Client(base_url=serve(Mender(model, model), default), trust_env=False, timeout=120) as http:
+        written = http.post("/summarize", json={"source": ARTICLE}).json()
+        assert http.post("/answer", json={"summary": written, "answer": "3.2"}).json()["text"] == f"{OPENING} {RIGHT}"
+        assert http.post("/answer", json={"summary": {}, "answer": "3.2"}).status_code == 422

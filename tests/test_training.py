@@ -108,7 +108,7 @@ def test_the_paper_experiment_has_the_papers_settings():
 def test_each_epoch_has_every_row_once_with_fresh_errors(tiny_overrides, demo_data):
     model = new_model(model_settings(read_config("train", tiny_overrides("tag_corrector"))["model"]))
     data = CorruptedData(demo_data, model, seed=0)
-    assert sorted(index for batch in data.epoch_batches(1) for index in batch) == list(range(len(data.training)))
+    assert sorted(id(example) for batch in data.epoch_batches(1) for example in batch) == sorted(map(id, data.training))
     first, second = ([data.row(parsed, epoch) for parsed in data.training] for epoch in (0, 1))
     assert not any(row.consistent for row in first + second)
     assert sum(a.summary != b.summary for a, b in zip(first, second, strict=True)) > len(first) / 2

@@ -12,4 +12,5 @@ warmup: 0.04
 types: [entity, pronoun, verb, noun, number, negation, other]
 tag_weight: 5.0
 action_weight: 0.5
+vocabulary: 4000 # how many common words it can write without copying them
 edit_threshold: 0.5

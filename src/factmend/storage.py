@@ -17,6 +17,12 @@ def bundled(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parents[1] / folder
 
 
+def code_version() -> str:
+    from importlib.metadata import version
+
+    return version("factmend")
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("FACTMEND_CACHE") or "~/.cache/factmend").expanduser()
 

@@ -10,6 +10,7 @@ kinds:
   noun: {y: 0.3, alpha: 0.2}
   verb: {y: 0.3, alpha: 0.2}
   role_swap: {y: 0.2, alpha: 0.0}
+  dropped_participant: {y: 0.3, alpha: 0.0}
   pronoun_to_name: {y: 0.3, alpha: 0.0}
   negation: {y: 0.4, alpha: 0.0}
   tense: {y: 0.08, alpha: 0.0}
@@ -22,6 +23,7 @@ kinds:
   invented_sentence: {y: 0.04, alpha: 0.0}
 styles:
   retold_turn: 0.35
+  changed_plan: 0.3
   named_speakers: 0.7
   merged_turns: 0.25
   bulleted: 0.06

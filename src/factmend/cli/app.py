@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from factmend.cli.terminal import errors, output, printable
-from factmend.errors import FactmendError
+from factmend.errors import FactmendError, InputError
 
 app = typer.Typer(
     help="Finds factual errors in summaries, fixes them with the smallest edit and shows the evidence.",
@@ -32,8 +32,10 @@ SourceFile = Annotated[
 ]
 Summary = Annotated[str | None, typer.Option(help="The summary's text.")]
 SummaryFile = Annotated[Path | None, typer.Option(help="A text file with the summary.")]
-InputRows = Annotated[Path | None, typer.Option("--input", help="JSON Lines of rows, in place of SOURCE.")]
+InputRows = Annotated[Path | None, typer.Option("--input", help="JSON Lines, CSV or Parquet, in place of SOURCE.")]
 OutputRows = Annotated[Path | None, typer.Option("--output", help="Where the results of --input go.")]
+Column = Annotated[str, typer.Option(help="With --input, this column's name.")]
+PresetName = Annotated[Preset, typer.Option(help="paper has the clarification paper's models.")]
 IdentifierFolder = Annotated[Path | None, typer.Option(help="An identifier's checkpoint folder.")]
 CorrectorFolder = Annotated[Path | None, typer.Option(help="A corrector's checkpoint folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
@@ -52,9 +54,13 @@ def mend(
     summary_file: SummaryFile = None,
     input_rows: InputRows = None,
     output_rows: OutputRows = None,
+    id_column: Column = "id",
+    source_column: Column = "source",
+    summary_column: Column = "summary",
     identifier: IdentifierFolder = None,
     corrector: CorrectorFolder = None,
     as_json: AsJson = False,
+    html: Annotated[Path | None, typer.Option(help="Also write a review page that stands alone.")] = None,
     max_rounds: Annotated[int, typer.Option(help="Check and fix the fixed summary again, up to this many times.")] = 1,
     flag_threshold: Threshold = None,
     edit_threshold: Threshold = None,
@@ -68,9 +74,12 @@ def mend(
     options = {**models, "max_rounds": max_rounds, "flag_threshold": flag_threshold, "edit_threshold": edit_threshold}
     job = mending.Job(options, edit=context.info_name == "fix", as_json=as_json)
     if source:
-        raise typer.Exit(job.one(source, summary, summary_file))
+        raise typer.Exit(job.one(source, summary, summary_file, html))
     assert input_rows
-    raise typer.Exit(job.many(input_rows, output_rows, summary or summary_file))
+    if summary is not None or summary_file or html:
+        raise InputError("--summary, --summary-file and --html go with one SOURCE, not with --input")
+    columns = {"id": id_column, "source": source_column, "summary": summary_column}
+    raise typer.Exit(job.many(input_rows, output_rows, columns))
 
 
 @app.command()
@@ -78,9 +87,11 @@ def summarize(
     source: SourceFile = None,
     input_rows: InputRows = None,
     output_rows: OutputRows = None,
+    id_column: Column = "id",
+    source_column: Column = "source",
     identifier: IdentifierFolder = None,
     corrector: CorrectorFolder = None,
-    preset: Annotated[Preset, typer.Option(help="paper has the clarification paper's models.")] = Preset.default,
+    preset: PresetName = Preset.default,
     ask: Annotated[bool, typer.Option(help="Ask one question when unsure. With --input nothing is asked.")] = True,
     as_json: AsJson = False,
     seed: int = 0,
@@ -95,7 +106,41 @@ def summarize(
     if source:
         raise typer.Exit(job.one(source, ask))
     assert input_rows
-    raise typer.Exit(job.many(input_rows, output_rows))
+    raise typer.Exit(job.many(input_rows, output_rows, {"id": id_column, "source": source_column}))
+
+
+@app.command()
+def answer(
+    saved: Annotated[Path, typer.Argument(help="What summarize --no-ask --json printed; - reads standard input.")],
+    reply: Annotated[str, typer.Argument(help="One of the options, or a correction.")],
+    identifier: IdentifierFolder = None,
+    corrector: CorrectorFolder = None,
+    preset: PresetName = Preset.default,
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Answer a summary's open question."""
+    from factmend.cli import summarizing
+
+    raise typer.Exit(summarizing.Job(identifier, corrector, preset.value, 0, device, as_json).answer(saved, reply))
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    token: Annotated[str | None, typer.Option(envvar="FACTMEND_TOKEN", help="What clients send as Bearer.")] = None,
+    max_queue: Annotated[int, typer.Option(help="Requests that may wait; more get 503.")] = 256,
+    identifier: IdentifierFolder = None,
+    corrector: CorrectorFolder = None,
+    preset: PresetName = Preset.default,
+    device: Device = None,
+) -> None:
+    """Serve the review page and an HTTP API."""
+    from factmend.cli import serving
+
+    settings = {"host": host, "port": port, "token": token or None, "max_queue": max_queue}
+    serving.serve(settings, identifier, corrector, preset.value, device)
 
 
 @app.command("calibrate", help="Fit an editor's score and thresholds: checkpoint=DIR file=LABELLED.jsonl")

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_dir
@@ -12,10 +13,26 @@ from omegaconf.errors import OmegaConfBaseException
 
 from factmend.cli.terminal import errors, output, quiet_model_loading
 from factmend.errors import SettingsError, one_line
+from factmend.readers.own import own_files
 from factmend.storage import bundled
 
 
+def _for_own_rows(name: str, overrides: Sequence[str]) -> list[str]:
+    """`data.dir=` alone, if it names a user's own rows and not a folder of corpora, adapts the shipped editor."""
+    given = dict(override.partition("=")[::2] for override in overrides)
+    path = Path(given.get("data.dir", "").strip("'\"")).expanduser()
+    is_own = "data.dir" in given and own_files(path) and not (path / "samsum").is_dir()
+    if given.get("data", "own") != "own" or not (is_own or "data" in given):
+        return []
+    implied = {"data": "own"}
+    if name == "train" and given.get("model", "editor") == "editor":
+        bare = "model.base" in given or given.get("start_from") == "null"
+        implied |= {"model": "editor"} if bare else {"experiment": "adapt"}
+    return [f"{key}={value}" for key, value in implied.items() if key not in given]
+
+
 def read_config(name: str, overrides: Sequence[str]) -> dict[str, Any]:
+    overrides = [*_for_own_rows(name, overrides), *overrides]
     try:
         with initialize_config_dir(str(bundled("configs")), version_base="1.3"):
             config = OmegaConf.to_container(compose(name, list(overrides)), resolve=True, throw_on_missing=True)
@@ -54,7 +71,12 @@ def run_train(config: dict[str, Any]) -> None:
     # The batches resume by themselves, and making them takes too little time to need workers.
     for advice in ("You're resuming from a checkpoint", "The '.*' does not have many workers", ".*LeafSpec"):
         warnings.filterwarnings("ignore", advice)
-    if checkpoint := train(TrainingSettings.read(config)):
+    settings = TrainingSettings.read(config)
+    if checkpoint := train(settings):
+        if settings.data.own:
+            from factmend.evaluation.adaptation import calibrate_and_compare
+
+            output.print(calibrate_and_compare(settings, checkpoint).table())
         output.print(f"Checkpoint: {checkpoint}")
 
 

@@ -1,50 +1,32 @@
-"""What fix, check and summarize read, and where their results go."""
+"""The choices of input and output that fix, check and summarize share."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
-
-from factmend.cli.terminal import errors
 from factmend.errors import InputError
-from factmend.readers.files import STANDARD_STREAM, json_line, read_rows, write_rows
-from factmend.text.rows import NotChecked
+from factmend.storage import code_version
+
+
+def require_own_file(option: str, output: Path | None, *inputs: Path | None) -> None:
+    if output is None or not output.exists():
+        return
+    if output.is_dir():
+        raise InputError(f"{option} {output} is a folder; name a file")
+    for path in inputs:
+        if path and path.exists() and output.samefile(path):
+            raise InputError(f"{option} would overwrite the input {path}")
 
 
 def require_one_input(source: Path | None, input_rows: Path | None, output_rows: Path | None) -> None:
     if (source is None) == (input_rows is None):
         raise InputError("give either a SOURCE file or --input")
-    if output_rows is None:
-        return
-    if input_rows is None:
+    if output_rows and input_rows is None:
         raise InputError("--output goes with --input; for one SOURCE, use --json")
-    if output_rows.is_dir():
-        raise InputError(f"--output {output_rows} is a folder; name a file")
-    if output_rows.exists() and input_rows.exists() and output_rows.samefile(input_rows):
-        raise InputError(f"--output would overwrite the input {input_rows}")
+    require_own_file("--output", output_rows, input_rows)
 
 
-def open_rows(path: Path) -> Iterator[dict[str, Any] | NotChecked]:
-    """Read the first row at once, so that a missing file is refused before any model loads."""
-    rows = read_rows(path)
-    return chain(list(islice(rows, 1)), rows)
+def versions_of(*checkpoints: Path | None) -> list[object]:
+    """What changes when factmend is upgraded or a checkpoint is trained or calibrated again."""
+    from factmend.models.checkpoint import SHIPPED, find_checkpoint
 
-
-def write_results(rows: Iterable[Mapping[str, Any]], path: Path | None) -> None:
-    if path is None or path == STANDARD_STREAM:
-        sys.stdout.writelines(map(json_line, rows))
-        return
-    columns = SpinnerColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
-        write_rows(path, progress.track(rows))
-
-
-def finish_rows(tally: Mapping[str, int], as_json: bool) -> int:
-    """Report the counts, and return the exit status. The output names each failed row, so only all failing is fatal."""
-    if as_json:
-        sys.stdout.write(json_line(tally))
-    errors.print(", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in tally.items()))
-    return 2 if tally["failed"] == tally["rows"] > 0 else 0
+    files = (file for path in checkpoints for file in sorted(find_checkpoint(path or SHIPPED).iterdir()))
+    return [code_version(), *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]

@@ -3,21 +3,28 @@
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from factmend.cli.inputs import finish_rows, open_rows, write_results
+from factmend.cli.bulk import Bulk, Report
+from factmend.cli.inputs import versions_of
 from factmend.cli.mending import load_mender
 from factmend.cli.terminal import errors, output, printable, quiet_model_loading, show_evidence, show_spans
 from factmend.errors import InputError
-from factmend.readers.files import json_line
+from factmend.readers.files import json_line, read_text
+from factmend.readers.messages import parse_json
 from factmend.readers.sources import read_source
+from factmend.text.language import english_source
 from factmend.text.rows import NotChecked
 
 if TYPE_CHECKING:
     from factmend import Summarizer
     from factmend.summarizing.questions import Question
-    from factmend.summarizing.summarizer import Summary
+    from factmend.summarizing.results import Summary
+
+SUMMARY_FIELDS = dict.fromkeys(("text", "question", "answer", "checks", "trace", "pending"), str)
+MAX_SAVED_CHARACTERS = 30_000_000
 
 
 def _show_question(question: "Question") -> None:
@@ -28,7 +35,8 @@ def _show_question(question: "Question") -> None:
 def ask_in_terminal(question: "Question") -> str | None:
     _show_question(question)
     try:
-        return errors.input("yes, no, the right sentence, or Enter if you don't know: ", markup=False)
+        options = printable(", ".join(question.options))
+        return errors.input(f"{options}, your own correction, or Enter if you don't know: ", markup=False, emoji=False)
     except (EOFError, KeyboardInterrupt):  # the summary is written by now, and should not be lost
         return None
     finally:
@@ -74,30 +82,34 @@ class Job:
         )
         return Summarizer.load(mender, preset=self.preset, device=self.device, seed=self.seed)
 
-    def one(self, path: Path, ask: bool) -> int:
-        source = read_source(path)
-        summary = self.load().summarize(source, ask_in_terminal if ask else None)
+    def _show(self, summary: "Summary", was_asked: bool) -> int:
         if self.as_json:
             sys.stdout.write(json_line(summary.to_dict()))
         else:
-            _show_summary(summary, was_asked=ask)
+            _show_summary(summary, was_asked)
         return 0
 
-    def many(self, input_rows: Path, output_rows: Path | None) -> int:
-        rows = open_rows(input_rows)
+    def one(self, path: Path, ask: bool) -> int:
+        source = english_source(read_source(path))
+        return self._show(self.load().summarize(source, ask_in_terminal if ask else None), ask)
+
+    def answer(self, path: Path, reply: str) -> int:
+        saved = parse_json(read_text(path, MAX_SAVED_CHARACTERS), str(path))
+        return self._show(self.load().answer(saved, reply), was_asked=False)
+
+    def many(self, input_rows: Path, output_rows: Path | None, columns: dict[str, str]) -> int:
+        bulk = Bulk(input_rows, output_rows, columns, SUMMARY_FIELDS)
         summarizer = self.load()
-        tally: Counter[str] = Counter(rows=0, open_questions=0, failed=0)
 
         def summarized(row: dict[str, Any] | NotChecked) -> dict[str, Any]:
             if isinstance(row, NotChecked):
-                result = row.to_dict()
-            else:
-                try:
-                    result = {"id": row["id"]} | summarizer.summarize(row.get("source")).to_dict()  # type: ignore[arg-type]
-                except InputError as error:
-                    result = NotChecked(row["id"], str(error)).to_dict()
-            tally.update(rows=1, open_questions=int(bool(result.get("question"))), failed=int("error" in result))
-            return result
+                return row.to_dict()
+            try:
+                return {"id": row["id"]} | summarizer.summarize(row.get("source")).to_dict()  # type: ignore[arg-type]
+            except InputError as error:
+                return NotChecked(row["id"], str(error)).to_dict()
 
-        write_results(map(summarized, rows), output_rows)
-        return finish_rows(tally, self.as_json and output_rows is not None)
+        report = Report(Counter(rows=0, flagged=0, edited=0, open_questions=0, failed=0))
+        bulk.run(partial(map, summarized), [vars(self), versions_of(self.identifier, self.corrector)], report)
+        report.show(self.as_json and bulk.output is not None)
+        return 2 if report.all_failed else 0

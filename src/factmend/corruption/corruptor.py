@@ -9,7 +9,14 @@ from pydantic import Field, model_validator
 from factmend.corruption.base import Corruption
 from factmend.corruption.invention import InventedName, InventedNoun, InventedNumber, InventedPhrase, InventedSentence
 from factmend.corruption.meaning import Modality, Negation, Opposite, Tense
-from factmend.corruption.names import EntitySwap, PronounToName, RoleSwap, SpeakerInsert, SpeakerReplace
+from factmend.corruption.names import (
+    DroppedParticipant,
+    EntitySwap,
+    PronounToName,
+    RoleSwap,
+    SpeakerInsert,
+    SpeakerReplace,
+)
 from factmend.corruption.parsing import ParsedPair
 from factmend.corruption.styles import STYLES
 from factmend.corruption.words import NounSwap, NumberSwap, PronounSwap, VerbSwap
@@ -27,6 +34,7 @@ KINDS: dict[str, type[Corruption[Any]]] = {
     "verb": VerbSwap,
     # Beyond the paper
     "role_swap": RoleSwap,
+    "dropped_participant": DroppedParticipant,
     "pronoun_to_name": PronounToName,
     "negation": Negation,
     "tense": Tense,

@@ -1,7 +1,7 @@
 """Errors in names: who did it, to whom, where and when."""
 
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from factmend.corruption.base import Corruption
 from factmend.corruption.parsing import PERSON, Mention, Token
@@ -63,6 +63,25 @@ class SpeakerInsert(SpeakerReplace):
         if not names:
             return []
         return [self.edit(site.end, site.end, f"{',' if in_list else ' and'} {self.random.choice(names)}")]
+
+
+class DroppedParticipant(Corruption[tuple[Mention, Mention]]):
+    """What two speakers do is told of one, where the verb reads the same for both."""
+
+    type = "entity"
+
+    def sites(self) -> list[tuple[Mention, Mention]]:
+        summary, named = self.parsed.pair.summary, self.parsed.speaker_mentions
+        return [
+            (first, second)
+            for first, second in pairwise(named)
+            if summary[first.end : second.start] == " and "
+            and summary.startswith(" will ", second.end)
+            and not summary.endswith(", ", 0, first.start)
+        ]
+
+    def edits(self, site: tuple[Mention, Mention]) -> list[Span]:
+        return [self.edit(site[0].start, site[1].end, self.random.choice(site).text)]
 
 
 class RoleSwap(Corruption[tuple[Mention, Mention]]):

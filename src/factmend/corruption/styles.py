@@ -9,7 +9,7 @@ from factmend.corruption.base import inflect
 from factmend.corruption.parsing import PERSON, ParsedPair
 from factmend.text.rows import LabelledRow
 from factmend.text.source import Source
-from factmend.text.spans import Span, apply_edits
+from factmend.text.spans import Span, apply_edits, in_order, invert_edits
 from factmend.text.turns import merge_turns
 
 Style = Callable[[LabelledRow, ParsedPair, Random], LabelledRow]
@@ -50,9 +50,20 @@ _UNCHANGED = {
 }
 _PRESENT = {"have", "need", "want", "think", "like", "love", "hate", "hope", "feel", "prefer", "work", "live"}
 SHARE_MISATTRIBUTED = 0.35
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_PLANNED_TIME = re.compile(
+    rf"\b(?:will|going to|meeting|agree\w*)\b[^.]*?\b(?P<when>{'|'.join(_DAYS)}|(?<=at )[2-9](?![\d:]|[.,]\d))\b"
+)
+_CHANGES = (
+    "Actually, can we make it {new} instead?",
+    "Oh wait, {old} won't work. {new}?",
+    "Sorry, change of plan: {new}, not {old}",
+    "Scratch that, it has to be {new}",
+)
+_AGREEMENTS = ("ok", "Sure, that works.", "Fine by me", "no problem")
 
 
-def _rewritten(row: LabelledRow, rewrite: Callable[[str], str]) -> LabelledRow:
+def rewritten(row: LabelledRow, rewrite: Callable[[str], str]) -> LabelledRow:
     """Rewrite the summary a piece at a time, so that its spans keep their words."""
     summary, position = "", 0
     spans = []
@@ -96,6 +107,30 @@ def retold_turn(row: LabelledRow, _parsed: ParsedPair, random: Random) -> Labell
     return replace(row, summary=summary, consistent=not spans, spans=spans, corrected=apply_edits(summary, spans))
 
 
+def changed_plan(row: LabelledRow, _parsed: ParsedPair, random: Random) -> LabelledRow:
+    """The talk first settles on another day or hour, then moves it. Half of the summaries keep the first."""
+    speakers, plan = Source.of(row.source).speakers, _PLANNED_TIME.search(row.summary)
+    if not plan or len(speakers) < 2 or any(map(Span(*plan.span("when")).touches, row.spans or ())):
+        return row
+    new, is_day = plan["when"], plan["when"] in _DAYS
+    unused = [time for time in (_DAYS if is_day else "23456789") if time.lower() not in row.source.lower()]
+    old = random.choice(unused or [new])
+    source, mentions = re.subn(rf"(?<![\w:.]){new}\b(?![:.]\d)", old, row.source, flags=re.IGNORECASE)
+    if old == new or mentions != 1:
+        return row
+    asking, agreeing = random.sample(speakers, 2)
+    source += (
+        f"\n{asking}: {random.choice(_CHANGES).format(old=old, new=new)}\n{agreeing}: {random.choice(_AGREEMENTS)}"
+    )
+    row = replace(row, source=source)
+    if random.random() < 0.5:
+        return row
+    outdated = Span(*plan.span("when"), type="entity" if is_day else "number", replacement=old)
+    later = [span.shifted(len(old) - len(new)) if span.start > outdated.start else span for span in row.spans or ()]
+    spans = tuple(in_order([*later, *invert_edits(row.summary, [outdated])]))
+    return replace(row, summary=apply_edits(row.summary, [outdated]), consistent=False, spans=spans)
+
+
 def named_speakers(row: LabelledRow, parsed: ParsedPair, random: Random) -> LabelledRow:
     """Names or roles in place of `#Person1#`. Roles where the talk has names, which a new one could contradict."""
     has_names = any(name.form == PERSON and not name.text.startswith("#") for name in parsed.pools["entity"])
@@ -107,7 +142,7 @@ def named_speakers(row: LabelledRow, parsed: ParsedPair, random: Random) -> Labe
     def rename(text: str) -> str:
         return _PLACEHOLDER.sub(lambda match: names[int(match[1]) % len(names)], text)
 
-    return replace(_rewritten(row, rename), source=rename(row.source))
+    return replace(rewritten(row, rename), source=rename(row.source))
 
 
 def merged_turns(row: LabelledRow, _parsed: ParsedPair, _random: Random) -> LabelledRow:
@@ -117,20 +152,25 @@ def merged_turns(row: LabelledRow, _parsed: ParsedPair, _random: Random) -> Labe
 
 def bulleted(row: LabelledRow, _parsed: ParsedPair, random: Random) -> LabelledRow:
     bullet = random.choice("-*•")
-    listed = _rewritten(row, lambda text: re.sub(r"(?<=[a-z]{3}\.) (?=[A-Z#]|$)", f"\n{bullet} ", text))
+    listed = rewritten(row, lambda text: re.sub(r"(?<=[a-z]{3}\.) (?=[A-Z#]|$)", f"\n{bullet} ", text))
     opening = random.choice(["", "", "Summary:\n", "## Key points\n", "Here is a summary:\n\n"]) + f"{bullet} "
     spans = tuple(span.shifted(len(opening)) for span in listed.spans or ())
     return replace(listed, summary=opening + listed.summary, spans=spans, corrected=f"{opening}{listed.corrected}")
 
 
+def spaced_out(text: str) -> str:
+    return re.sub(r"(?<! )([.,!?](?!\d)|'s\b)", r" \1", text)
+
+
 def tokenized(row: LabelledRow, _parsed: ParsedPair, _random: Random) -> LabelledRow:
-    return _rewritten(row, lambda text: re.sub(r"(?<! )([.,!?](?!\d)|'s\b)", r" \1", text))
+    return rewritten(row, spaced_out)
 
 
 def lower_cased(row: LabelledRow, _parsed: ParsedPair, random: Random) -> LabelledRow:
-    return replace(_rewritten(row, str.lower), source=row.source.lower() if random.random() < 0.4 else row.source)
+    return replace(rewritten(row, str.lower), source=row.source.lower() if random.random() < 0.4 else row.source)
 
 
 STYLES: dict[str, Style] = {
-    style.__name__: style for style in (retold_turn, named_speakers, merged_turns, bulleted, tokenized, lower_cased)
+    style.__name__: style
+    for style in (retold_turn, changed_plan, named_speakers, merged_turns, bulleted, tokenized, lower_cased)
 }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import Field
 from rich.console import Console
@@ -18,6 +19,7 @@ from factmend.storage import write_json
 from factmend.text.rows import LabelledRow, NotChecked, Result
 from factmend.training.preparation import DataSettings, corrupted_split
 
+Item = TypeVar("Item")
 BLIND_SOURCE = "Nothing."
 ROW_FILES = (".jsonl", ".jsonl.gz")
 
@@ -66,7 +68,7 @@ class Report:
         return tables
 
 
-def _sample(rows: list[LabelledRow], limit: int | None) -> list[LabelledRow]:
+def spread_sample(rows: list[Item], limit: int | None) -> list[Item]:
     """Rows evenly spread over the file, since files are often sorted by source or by system."""
     count = min(limit or len(rows), len(rows))
     return [rows[nth * len(rows) // count] for nth in range(count)]
@@ -77,7 +79,9 @@ def _corrupted_set(settings: EvaluationSettings) -> dict[str, list[LabelledRow]]
     if split not in ("validation", "test"):
         raise SettingsError(f"a corpus is scored on its validation or test split, not on {split!r}")
     return {
-        f"{settings.data.name}_{split}": _sample(corrupted_split(settings.data, split, settings.seed), settings.limit)
+        f"{settings.data.name}_{split}": spread_sample(
+            corrupted_split(settings.data, split, settings.seed), settings.limit
+        )
     }
 
 
@@ -89,7 +93,7 @@ def read_sets(files: Path | list[Path], split: str | None, limit: int | None) ->
             name = path.name.removesuffix(".gz").removesuffix(".jsonl")
             if name in sets:
                 raise InputError(f"two files are called {name}; score them in separate runs")
-            sets[name] = _sample([row for row in read_labelled(path) if split in (None, row.split)], limit)
+            sets[name] = spread_sample([row for row in read_labelled(path) if split in (None, row.split)], limit)
             if not sets[name]:
                 raise InputError(f"{path} has no rows" + (f" with split {split!r}" if split else ""))
     if not sets:

@@ -14,18 +14,18 @@ from pydantic import Field
 from factmend.errors import InputError, ModelError
 from factmend.mending.rounds import Revision
 from factmend.models.base import Corrector, Identifier
-from factmend.models.checkpoint import MODELS, find_checkpoint, load_checkpoint, read_settings
+from factmend.models.checkpoint import MODELS, SHIPPED, find_checkpoint, load_checkpoint, read_settings
 from factmend.models.runtime import pick_device
-from factmend.readers.sources import SourceLike, read_source
+from factmend.readers.sources import SourceLike, read_case
 from factmend.settings import Settings
-from factmend.storage import bundled
 from factmend.text.rows import NotChecked, Result, RowId, checked
 from factmend.text.source import Case
 from factmend.text.spans import Span
 
 Row = Mapping[str, Any] | Sequence[Any] | NotChecked
-SHIPPED = bundled("checkpoints") / "editor"
 ROWS_PER_CHUNK = 256
+CHARACTERS_PER_CHUNK = 200_000  # so that long rows give results as soon as short ones
+ReadRow = tuple[RowId, Case] | NotChecked
 
 
 class MendingSettings(Settings):
@@ -42,18 +42,28 @@ def _checkpoint(path: Path | str | None, role: str, method: str) -> Path:
     return folder
 
 
-def _read(row: Row, position: int) -> tuple[RowId, Case] | NotChecked:
+def _read(row: Row, position: int) -> ReadRow:
     if isinstance(row, NotChecked):
         return row
     row_id = row.get("id", position) if isinstance(row, Mapping) else position
     try:
         if isinstance(row, Mapping):
-            return row_id, Case.of(read_source(row.get("source")), row.get("summary"))  # type: ignore[arg-type]
+            return row_id, read_case(row.get("source"), row.get("summary"))
         if isinstance(row, Sequence) and not isinstance(row, str) and len(row) == 2:
-            return row_id, Case.of(read_source(row[0]), row[1])
+            return row_id, read_case(*row)
         raise InputError("a row is a (source, summary) pair, or a mapping with those keys")
     except InputError as error:
         return NotChecked(row_id, str(error))
+
+
+def _next_chunk(rows: Iterator[ReadRow]) -> list[ReadRow]:
+    chunk, size = [], 0
+    for row in islice(rows, ROWS_PER_CHUNK):
+        chunk.append(row)
+        size += len(row[1].source.text) + len(row[1].summary) if isinstance(row, tuple) else 0
+        if size >= CHARACTERS_PER_CHUNK:
+            break
+    return chunk
 
 
 class Mender:
@@ -98,6 +108,12 @@ class Mender:
     def fix(self, source: SourceLike, summary: str) -> Result:
         return replace(checked(self.fix_many([(source, summary)])[0]), id=None)
 
+    def suggest(self, source: SourceLike, summary: str) -> list[Span]:
+        """The most doubtful spans with their likeliest edits, however unsure the models are."""
+        case = read_case(source, summary)
+        with self._turn:
+            return self._correct([Revision(case)], [self.identifier.identify([case])[0].spans])[0][0]
+
     def check_many(self, pairs: Iterable[Row]) -> list[Result | NotChecked]:
         return list(self.stream(pairs, edit=False))
 
@@ -108,7 +124,7 @@ class Mender:
     def stream(self, rows: Iterable[Row], edit: bool = True) -> Iterator[Result | NotChecked]:
         """Outcomes in the rows' order, in constant memory. A row without an id is named by its position."""
         read = (_read(row, position) for position, row in enumerate(rows))
-        while chunk := list(islice(read, ROWS_PER_CHUNK)):
+        while chunk := _next_chunk(read):
             with self._turn:
                 revisions = iter(self._revise([row[1] for row in chunk if isinstance(row, tuple)], edit))
             yield from (next(revisions).result(row[0]) if isinstance(row, tuple) else row for row in chunk)

@@ -17,9 +17,11 @@ from factmend.models.editor import Editor
 from factmend.models.generative_identifiers import GenerativeListIdentifier, GenerativeTagIdentifier
 from factmend.models.runtime import load_pretrained, loading
 from factmend.models.tagger import JointIdentifier, TokenIdentifier
-from factmend.storage import write_json
+from factmend.storage import bundled, write_json
 
 FORMAT_VERSION = 1
+SHIPPED = bundled("checkpoints") / "editor"
+INHERITED = {"base", "revision", "lora_rank", "calibration", "flag_threshold", "edit_threshold"}
 MANIFEST, WEIGHTS = "factmend.json", "factmend.safetensors"
 MODELS: dict[str, type[FactModel]] = {
     "token_identifier": TokenIdentifier,
@@ -103,7 +105,7 @@ def read_settings(folder: Path) -> ModelSettings:
 
 def find_checkpoint(path: Path | str) -> Path:
     """A training run's folder stands for the checkpoint that it exported."""
-    folder = Path(path).expanduser()
+    folder = SHIPPED if str(path) == "shipped" else Path(path).expanduser()
     return folder / "checkpoint" if (folder / "checkpoint" / MANIFEST).is_file() else folder
 
 
@@ -115,9 +117,24 @@ def load_weights(model: FactModel, folder: Path) -> None:
         model.load_state_dict(weights, strict=False)
 
 
+def _build_for(folder: Path, settings: ModelSettings) -> FactModel:
+    return _build(settings, *((settings.base, settings.revision) if settings.lora_rank else (str(folder), None)))
+
+
+def continued_model(settings: ModelSettings, start: Path) -> FactModel:
+    """A model to train on from a checkpoint, whose base and thresholds it keeps. A new head starts afresh."""
+    folder = find_checkpoint(start)
+    earlier = read_settings(folder)
+    if earlier.kind != settings.kind:
+        raise SettingsError(f"{folder} holds a {earlier.kind}; to go on from it, set model={earlier.kind}")
+    model = _build_for(folder, settings.changed(**earlier.model_dump(include=INHERITED)))
+    with loading(str(folder)):
+        model.load_state_dict(load_file(folder / WEIGHTS), strict=False)
+    return model
+
+
 def load_checkpoint(folder: Path, device: torch.device) -> FactModel:
-    settings = read_settings(folder)
-    model = _build(settings, *((settings.base, settings.revision) if settings.lora_rank else (str(folder), None)))
+    model = _build_for(folder, read_settings(folder))
     load_weights(model, folder)
     model.prepare_for_inference(device)
     return model

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedTokenizerFast
 
 from factmend.models.base import Batch, Finding
-from factmend.models.replacements import MAX_COPY_WORDS, MENU, Choices, as_deletion, fit_case
+from factmend.models.replacements import MAX_COPY_WORDS, MENU, Choices, Offer, as_deletion, fit_case
 from factmend.models.runtime import padded
 from factmend.models.tagger import (
     EncodedWindow,
@@ -22,6 +22,8 @@ from factmend.models.tagger import (
     pick,
     word_doubts,
 )
+from factmend.models.word_writer import WordWriter
+from factmend.text.excerpts import is_said_elsewhere
 from factmend.text.reconciling import reconcile
 from factmend.text.source import Case
 from factmend.text.spans import Span
@@ -35,6 +37,7 @@ NEVER = -1e4  # a logit
 class EditorSettings(TaggerSettings):
     edit_threshold: float = Field(0.5, ge=0, le=1)
     action_weight: float = Field(1, gt=0)  # of the replacements' loss, against the verdict's
+    vocabulary: int = Field(0, ge=0)  # how many common words it can write without copying them
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class Editor(JointIdentifier):
         self.pointer_query = nn.Linear(width, 2 * POINTER_WIDTH)
         self.pointer_key = nn.Linear(width, 2 * POINTER_WIDTH)
         self.length_head = nn.Linear(width, MAX_COPY_WORDS)
+        self.word_writer = WordWriter(backbone, tokenizer, settings.vocabulary) if settings.vocabulary else None
+        self.offer = Offer(self.word_writer.words if self.word_writer else ())
 
     @property
     def edit_threshold(self) -> float:
@@ -69,7 +74,7 @@ class Editor(JointIdentifier):
         encoded = super().encode_window(window)
         source_words, source_tokens = locate_words(window.source.text, encoded.encoding, 0)
         words = [(side, word) for side, words in enumerate((source_words, encoded.words)) for word in words]
-        choices = Choices((window.source.text, window.part.text), words)
+        choices = Choices(self.offer, (window.source.text, window.part.text), words)
         return EditableWindow(**vars(encoded), choices=choices, choice_tokens=source_tokens + encoded.word_tokens)
 
     def tensors(self, windows: Sequence[EncodedWindow]) -> Batch:
@@ -96,7 +101,11 @@ class Editor(JointIdentifier):
         )
         last = nn.functional.pad(last, (0, MAX_COPY_WORDS - 1), value=NEVER).unfold(-1, MAX_COPY_WORDS, 1)
         phrases = first[..., None] + last + self.length_head(words)[:, :, None]
-        actions = torch.cat([self.menu_head(words).float(), phrases.flatten(2)], dim=-1)
+        offered = [self.menu_head(words).float()]
+        if self.word_writer:
+            tokens = batch["inputs"]["input_ids"].take_along_dim(batch["choice_tokens"], dim=1)
+            offered.append(self.word_writer(words, first, self.backbone.get_input_embeddings()(tokens)))
+        actions = torch.cat([*offered, phrases.flatten(2)], dim=-1)
         return super().read_states(states, batch) | {"actions": actions}
 
     def loss_of(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
@@ -133,7 +142,7 @@ class Editor(JointIdentifier):
         if spellings and spellings[0]:
             replacement = fit_case(spellings, span, case.summary, case.source.speakers)
             return replace(span, replacement=replacement, edit_confidence=sureness)
-        if spellings and window.window.has_whole_source:  # an excerpt cannot show that something is never said
+        if spellings and not is_said_elsewhere(span.text, case.source, window.window.passages):
             return replace(as_deletion(span, case.summary), edit_confidence=sureness)
         return span.unedited()
 

@@ -1,17 +1,16 @@
-"""What the editor can put in a span's place: a phrase of the source or the summary, a word from a menu, or nothing."""
+"""What the editor can put in a span's place: a phrase of the source or the summary, a common word, or nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from factmend.text.spans import Span
-from factmend.text.words import NEGATED
+from factmend.text.words import NEGATED, PRONOUNS
 
 MAX_COPY_WORDS = 4
-_PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their", "hers", "theirs")
 # Checkpoints depend on this order. None: the fix is not on offer, so the span is left alone.
-MENU = (None, "", *_PRONOUNS, *NEGATED, *NEGATED.values(), "might", "before", "after")
+MENU = (None, "", *PRONOUNS, *NEGATED, *NEGATED.values(), "might", "before", "after")
 _CONTRACTED = {f"{verb} not": short for verb, short in NEGATED.items()} | {"cannot": "can't"}
 
 
@@ -21,17 +20,29 @@ def _meaning(text: str) -> str:
     return _CONTRACTED.get(plain, plain)
 
 
+class Offer:
+    """The replacements that every summary has: the menu, then the words that the editor can write."""
+
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        self.texts = (*MENU, *vocabulary)
+        self.actions: dict[str, list[int]] = defaultdict(list)
+        for action, text in enumerate(self.texts):
+            if text is not None:
+                self.actions[_meaning(text)].append(action)
+
+
 @dataclass(frozen=True)
 class Choices:
-    """Actions are numbered: first the menu, then for each word the phrases of one to four words that it begins."""
+    """Actions are numbered: first the offer, then for each word the phrases of one to four words that it begins."""
 
+    offer: Offer
     texts: tuple[str, str]  # the source and the summary
     words: list[tuple[int, Span]]  # each with its side
 
     def text_of(self, action: int) -> str | None:
-        if action < len(MENU):
-            return MENU[action]
-        first, extra = divmod(action - len(MENU), MAX_COPY_WORDS)
+        if action < len(self.offer.texts):
+            return self.offer.texts[action]
+        first, extra = divmod(action - len(self.offer.texts), MAX_COPY_WORDS)
         if first + extra >= len(self.words):
             return None
         (side, start), (last_side, last) = self.words[first], self.words[first + extra]
@@ -40,15 +51,16 @@ class Choices:
         return text if is_phrase and all(any(map(str.isalnum, word.text)) for word in (start, last)) else None
 
     @cached_property
-    def _actions_by_meaning(self) -> dict[str, list[int]]:
-        actions = defaultdict(list)
-        for action in range(len(MENU) + MAX_COPY_WORDS * len(self.words)):
+    def _copies(self) -> dict[str, list[int]]:
+        actions, first = defaultdict(list), len(self.offer.texts)
+        for action in range(first, first + MAX_COPY_WORDS * len(self.words)):
             if (text := self.text_of(action)) is not None:
                 actions[_meaning(text)].append(action)
         return actions
 
     def actions_for(self, replacement: str) -> list[int]:
-        return self._actions_by_meaning.get(_meaning(replacement), [MENU.index(None)])
+        meaning = _meaning(replacement)
+        return [*self.offer.actions.get(meaning, ()), *self._copies.get(meaning, ())] or [MENU.index(None)]
 
     def likeliest(self, actions: Iterable[tuple[int, float]], wrong: str) -> tuple[list[str], float]:
         """The spellings of the likeliest replacement, best first, and its probability summed over its places."""

@@ -56,7 +56,7 @@ def parse_json(text: str | bytes, name: str) -> Any:
         raise InputError(f"{name} begins like JSON but is not: {error}") from error
 
 
-def _validated(kind: type[BaseModel], items: object, name: str) -> list[Any]:
+def _validated(kind: type, items: object, name: str) -> list[Any]:
     try:
         return TypeAdapter(list[kind]).validate_python(items)  # type: ignore[valid-type]
     except ValidationError as error:
@@ -87,7 +87,9 @@ def slack_turns(items: object, users: object = ()) -> list[Evidence]:
 
 
 def message_turns(value: object) -> list[Evidence]:
-    """From a list of messages, or an object that has one under `messages`."""
+    """From a list of messages, or an object that has one under `messages`, or factmend's own `turns`."""
+    if isinstance(value, Mapping) and "turns" in value:
+        return _validated(Evidence, value["turns"], "turns")
     items = value.get("messages") if isinstance(value, Mapping) else value
     if isinstance(items, list) and items and isinstance(items[0], Mapping) and "ts" in items[0]:
         return slack_turns(items)

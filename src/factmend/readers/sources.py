@@ -9,7 +9,8 @@ from factmend.readers.files import read_text
 from factmend.readers.messages import message_turns, read_messages
 from factmend.readers.subtitles import read_subtitles
 from factmend.readers.whatsapp import read_whatsapp
-from factmend.text.source import MAX_SOURCE_CHARACTERS, Source, require_text
+from factmend.text.language import english_case
+from factmend.text.source import MAX_SOURCE_CHARACTERS, Case, Source, require_text
 
 SourceLike = Source | str | Path | list[Any] | Mapping[str, Any]
 
@@ -29,3 +30,8 @@ def read_source(source: SourceLike) -> Source:
         if (turns := reader(text)) is not None:
             return Source.of_turns(turns)
     return Source.of(text)
+
+
+def read_case(source: Any, summary: Any) -> Case:
+    """A summary with its source, or the reason why it cannot be checked."""
+    return english_case(Case.of(read_source(source), summary))

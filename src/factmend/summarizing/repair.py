@@ -8,7 +8,7 @@ import torch
 
 from factmend.models.pretrained import Writer
 from factmend.summarizing.gate import MIN_CLAIM_WORDS, Hotspot
-from factmend.summarizing.questions import Answer
+from factmend.summarizing.questions import Answer, Question
 from factmend.summarizing.settings import SummarizerSettings
 from factmend.summarizing.support import Support, claims_of
 from factmend.text.spans import Span, apply_edits
@@ -39,6 +39,11 @@ def _as_sentence(text: str) -> str:
     return text[0].upper() + text[1:] + ("" if text[-1] in ".!?\"'”’" else ".")
 
 
+def _is_like(correction: str, wrong: str) -> bool:
+    """Whether a few words could stand for the wrong ones: a number only for a number."""
+    return len(correction.split()) <= len(wrong.split()) + 1 and correction[0].isdigit() == wrong[0].isdigit()
+
+
 def _places_for(correction: str, claim: str) -> list[Span]:
     """Where a few words could go: a number takes a number's place, and a name a name's."""
     shape = _NUMBER if correction[0].isdigit() else _NAME if correction[0].isupper() else None
@@ -49,8 +54,13 @@ def _places_for(correction: str, claim: str) -> list[Span]:
     return [Span(first.start, last.end, claim[first.start : last.end]) for first, last in runs]
 
 
-def user_sentence(claim: str, correction: str, support: Support) -> str:
+def user_sentence(question: Question, correction: str, support: Support) -> str:
     """The user's correction as a sentence: their own, or the claim with their few words where they fit best."""
+    claim, span = question.claim, question.span
+    if span and (correction in question.options or _is_like(correction, span.text)):
+        unit = claim[span.end :].split()[:1]  # "4 million" for the "7" of "7 million" does not double the unit
+        correction = correction.removesuffix(f" {unit[0].rstrip('.,')}") if unit else correction
+        return _as_sentence(apply_edits(claim, [replace(span, replacement=correction)]))
     if len(correction.split()) >= MIN_CLAIM_WORDS or not (places := _places_for(correction, claim)):
         return _as_sentence(correction)
     if len(correction.split()) == 1 and _NUMBER.fullmatch(correction):  # "3" for "5 million" leaves the unit
@@ -61,11 +71,12 @@ def user_sentence(claim: str, correction: str, support: Support) -> str:
     return _as_sentence(sentences[int(fits.argmax())])
 
 
-def alternatives(hotspot: Hotspot, samples: Sequence[str], support: Support, writer: Writer) -> list[str]:
+def alternatives(hotspot: Hotspot, samples: Sequence[str], support: Support, writer: Writer | None) -> list[str]:
     """Supported sentences on the denied claim's topic that neither say it again nor repeat the rest of the summary."""
     claim, evidence = hotspot.claim.text, support.evidence(hotspot.claim.text, 3)
     passages = "\n".join(map(str, evidence))
-    rewritten = writer.answer(f"{passages}\n\nThis sentence about the text is wrong: {claim}\nWrite a correct one.")
+    instruction = f"{passages}\n\nThis sentence about the text is wrong: {claim}\nWrite a correct one."
+    rewritten = writer.answer(instruction) if writer else None
     quoted = [] if support.source.speakers else [evidence[0].text]
     offered = [*claims_of(rewritten or ""), *quoted, *(sentence for text in samples for sentence in claims_of(text))]
     offered = [text for text in dict.fromkeys(offered) if text != claim and len(text.split()) >= MIN_CLAIM_WORDS]
@@ -102,11 +113,16 @@ def judge_repairs(
 
 
 def propose(
-    hotspot: Hotspot, answer: Answer, samples: Sequence[str], support: Support, load_writer: Callable[[], Writer]
+    hotspot: Hotspot,
+    question: Question,
+    answer: Answer,
+    samples: Sequence[str],
+    support: Support,
+    writer: Callable[[], Writer] | None,
 ) -> list[str]:
     """Record the answer as evidence, and return what could stand in the claim's place."""
     claim = hotspot.claim.text
-    stated = user_sentence(claim, answer.correction, support) if answer.correction else None
+    stated = user_sentence(question, answer.correction, support) if answer.correction else None
     if answer.claim_is_right or stated == claim:
         support.accept(claim)
         return [claim]
@@ -114,4 +130,7 @@ def propose(
     if stated:
         support.accept(stated)
         return [stated]
-    return [*alternatives(hotspot, samples, support, load_writer()), ""]
+    offered = alternatives(hotspot, samples, support, writer() if writer else None)
+    if question.span:  # "neither" denies the other option too
+        offered = [text for text in offered if text != user_sentence(question, question.options[1], support)]
+    return [*offered, ""]

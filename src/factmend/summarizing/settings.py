@@ -39,12 +39,15 @@ class SummarizerSettings(Settings):
     ask_below: float = 0.5  # sigma: the hotspot's support must be below this
     hotspot_in_output: bool = True  # ask only about the summary that would be returned
     model_writes_question: bool = False
+    offer_choice: bool = True  # ask "Ana or Ben?" where the mender or another sample has a rival wording
+    check: bool = True  # with the shipped mender, where no other is given
 
     # The keep rule
     contradiction_weight: float = 0.35  # lambda
     min_gain: float = 0.01  # delta
     min_preservation: float = 0.78
     length_ratio: tuple[float, float] = (0.65, 1.35)
+    model_writes_repair: bool = False
     drop_denied_claim: bool = True  # even where no repair passes the keep rule
 
 
@@ -67,6 +70,9 @@ PRESETS = {
         ask_below=0.9,
         hotspot_in_output=False,
         model_writes_question=True,
+        offer_choice=False,
+        check=False,
+        model_writes_repair=True,
         drop_denied_claim=False,
     ),
 }

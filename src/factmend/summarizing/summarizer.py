@@ -1,7 +1,7 @@
 """`Summarizer`: writes a summary, and asks one question when unsure."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from threading import Lock
 from typing import Any, Self
@@ -12,34 +12,29 @@ from factmend.models.pretrained import Embedder, EntailmentModel, Writer
 from factmend.models.runtime import pick_device
 from factmend.readers.sources import SourceLike, read_source
 from factmend.summarizing.drafting import Draft, write_draft
-from factmend.summarizing.questions import Answer, Question, Reply, read_answer, write_question
+from factmend.summarizing.gate import Hotspot
+from factmend.summarizing.questions import (
+    Answer,
+    Question,
+    Reply,
+    is_choice,
+    read_answer,
+    rival_wordings,
+    write_choice,
+    write_question,
+)
 from factmend.summarizing.repair import judge_repairs, propose
+from factmend.summarizing.results import Pending, Summary, Trace, read_saved
 from factmend.summarizing.sampling import split_source
 from factmend.summarizing.settings import SummarizerSettings, preset_settings
 from factmend.summarizing.support import Support, claims_of
+from factmend.text.language import english_source
 from factmend.text.rows import Result
 from factmend.text.sentences import split_sentences
 from factmend.text.source import MAX_SUMMARY_CHARACTERS, Source, require_text
-from factmend.text.spans import apply_edits, spans_within
+from factmend.text.spans import Span, apply_edits, spans_within
 
-
-@dataclass(frozen=True)
-class Trace:
-    parts: list[Draft]
-    share_of_source_read: float
-    outcome: str  # not_asked, unanswered, confirmed, repaired, overruled or repair_rejected
-
-
-@dataclass(frozen=True)
-class Summary:
-    text: str
-    question: Question | None
-    answer: Answer | None
-    checks: list[Result]  # the mender's verdict on each part, if there is a mender
-    trace: Trace
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+MIN_RIVAL = 0.3  # the support that a second option needs
 
 
 class Summarizer:
@@ -55,7 +50,8 @@ class Summarizer:
         cls, mender: Mender | None = None, *, preset: str = "default", device: str | None = None, **settings: Any
     ) -> Self:
         """`settings` override the preset's; `SummarizerSettings` lists them."""
-        return cls(preset_settings(preset).changed(**settings), mender, device)
+        chosen = preset_settings(preset).changed(**settings)
+        return cls(chosen, mender or (Mender.load(device=device) if chosen.check else None), device)
 
     @cached_property
     def _judges(self) -> tuple[EntailmentModel, Embedder]:
@@ -70,32 +66,42 @@ class Summarizer:
         if isinstance(claims, str):
             raise InputError("claims is a list of sentences, not one string")
         sentences = [claims_of(require_text(claim, "claim", MAX_SUMMARY_CHARACTERS)) for claim in claims]
-        source = read_source(source)
+        source = english_source(read_source(source))
         with self._turn:
             support = self._support(source)
             support.judge([sentence for claim in sentences for sentence in claim])
             return [min(support.of_claims(claim)) for claim in sentences]
 
     def summarize(self, source: SourceLike, ask: Callable[[Question], Reply] | None = None) -> Summary:
-        """`ask` returns "yes", "no", a correction, or None. Without it, any question comes back unanswered."""
-        source = read_source(source)
+        """`ask` returns an option, a correction, or None. A question that is not answered comes back open."""
+        source = english_source(read_source(source))
         with self._turn:
             support = self._support(source)
             drafts, share_read = self._drafts(support)
             doubtful = [(nth, d.hotspot) for nth, d in enumerate(drafts) if d.hotspot and d.decision == "ask"]
             asked, hotspot = max(doubtful, key=lambda part: part[1].risk, default=(0, None))
-            question = self._question(hotspot.claim.text, support) if hotspot else None
+            question = self._question(drafts[asked], hotspot, support) if hotspot else None
+        trace = Trace(drafts, share_read, "unanswered" if question else "not_asked")
+        unfinished = Summary("", question, None, [], trace, Pending(source.turns, asked) if question else None)
+        return self._finish(unfinished, ask(question) if ask and question else None, support)
 
-        answer = read_answer(ask(question)) if ask and question else None
-
+    def answer(self, saved: Summary | Mapping[str, Any], reply: Reply) -> Summary:
+        """Answer the open question of a summary, or of its `to_dict()`, which may come from another process."""
+        summary = read_saved(saved)
+        assert summary.pending
         with self._turn:
-            texts = [draft.direct for draft in drafts]
-            outcome = "unanswered" if question else "not_asked"
-            if answer:
-                texts[asked], outcome = self._resolve(drafts[asked], answer, support)
+            support = self._support(Source.of_turns(summary.pending.source))
+        return self._finish(summary, reply, support)
+
+    def _finish(self, summary: Summary, reply: Reply, support: Support) -> Summary:
+        drafts, question, pending = summary.trace.parts, summary.question, summary.pending
+        texts = [draft.direct for draft in drafts]
+        with self._turn:
+            if question and pending and (answer := read_answer(reply, question)):
+                texts[pending.part], outcome = self._resolve(drafts[pending.part], question, answer, support)
+                summary = replace(summary, answer=answer, pending=None, trace=replace(summary.trace, outcome=outcome))
             checks = [self._check(self.mender, text, support) for text in texts] if self.mender else []
-        text = "\n".join([check.corrected for check in checks] or texts)
-        return Summary(text, question, answer, checks, Trace(drafts, share_read, outcome))
+        return replace(summary, text="\n".join([check.corrected for check in checks] or texts), checks=checks)
 
     def _drafts(self, support: Support) -> tuple[list[Draft], float]:
         settings, source = self.settings, support.source
@@ -107,18 +113,33 @@ class Summarizer:
         prompts = (prompt.replace("{source}", part.text) for part in parts)
         return [write_draft(text, writer, support, settings) for text in prompts], share_read
 
-    def _question(self, claim: str, support: Support) -> Question:
+    def _rival(self, draft: Draft, hotspot: Hotspot, support: Support) -> Span | None:
+        """The other wording, from the mender or from another sample, that the source supports best."""
+        claim = hotspot.claim
+        suggested = self.mender.suggest(support.source, hotspot.summary) if self.mender else []
+        edits = [edit.shifted(-claim.start) for edit in suggested if claim.covers(edit)]
+        edits += rival_wordings(claim.text, (text for sample in draft.candidates for text in claims_of(sample.text)))
+        edits = list(filter(is_choice, edits))
+        scores = support.of_claims([apply_edits(claim.text, [edit]) for edit in edits])
+        return edits[scores.index(max(scores))] if max(scores, default=0) > max(hotspot.support, MIN_RIVAL) else None
+
+    def _question(self, draft: Draft, hotspot: Hotspot, support: Support) -> Question:
+        claim = hotspot.claim.text
+        if self.settings.offer_choice and (rival := self._rival(draft, hotspot, support)):
+            evidence = support.source.evidence_for(claim, rival.replacement or "")
+            return write_choice(claim, rival, evidence, support.source.speakers)
         writer = self._writer(self.settings.instruction_model) if self.settings.model_writes_question else None
         return write_question(claim, support.evidence(claim), writer)
 
-    def _resolve(self, draft: Draft, answer: Answer, support: Support) -> tuple[str, str]:
+    def _resolve(self, draft: Draft, question: Question, answer: Answer, support: Support) -> tuple[str, str]:
         """The part's summary in the light of the answer, and how it came about."""
-        hotspot = draft.hotspot
+        hotspot, settings = draft.hotspot, self.settings
         assert hotspot is not None
         claim, samples = hotspot.claim.text, [candidate.text for candidate in draft.candidates]
         if self.mender and not (answer.claim_is_right or answer.correction):
-            samples.insert(0, self.mender.fix(support.source, hotspot.summary).corrected)
-        sentences = propose(hotspot, answer, samples, support, partial(self._writer, self.settings.instruction_model))
+            samples.insert(0, apply_edits(hotspot.summary, self.mender.suggest(support.source, hotspot.summary)))
+        writer = partial(self._writer, settings.instruction_model) if settings.model_writes_repair else None
+        sentences = propose(hotspot, question, answer, samples, support, writer)
         if sentences == [claim] and hotspot.summary == draft.direct:
             return draft.direct, "confirmed"
         draft.repairs = judge_repairs(hotspot, sentences, draft.direct, support, self.settings)
@@ -137,8 +158,10 @@ class Summarizer:
         spans = result.spans
         for sentence in split_sentences(text):
             edited = apply_edits(sentence.text, spans_within(spans, sentence))
-            if edited != sentence.text:
+            if support.is_settled(sentence.text):  # the user's word is not doubted
+                spans = [span for span in spans if not span.overlaps(sentence)]
+            elif edited != sentence.text:
                 before, after = support.of_summaries([sentence.text, edited])
                 if after < before + self.settings.min_gain:
                     spans = [span.unedited() if span.touches(sentence) else span for span in spans]
-        return replace(result, spans=spans, corrected=apply_edits(text, spans))
+        return replace(result, consistent=not spans, spans=spans, corrected=apply_edits(text, spans))

@@ -24,6 +24,7 @@ class Support:
     def __init__(self, source: Source, entail: EntailmentModel, embed: Embedder, nearest: int | None) -> None:
         self.source, self.entail, self.embed, self.nearest = source, entail, embed, nearest
         self._verdicts: dict[str, Verdict] = {}
+        self._stated: set[str] = set()
 
     @cached_property
     def _passage_vectors(self) -> torch.Tensor:
@@ -69,6 +70,10 @@ class Support:
     def accept(self, statement: str) -> None:
         """Take the user's word as evidence."""
         self._verdicts.update(dict.fromkeys(claims_of(statement), Verdict(1.0, 0.0)))
+        self._stated.update(claims_of(statement))
+
+    def is_settled(self, claim: str) -> bool:
+        return claim in self._stated
 
     def deny(self, claim: str) -> None:
         self._verdicts[claim] = Verdict(0.0, 1.0)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.5
 STEM_LETTERS = 5
@@ -27,12 +27,25 @@ class PassageIndex:
             for term, times in count.items():
                 self._postings[term].append((index, times / (times + damping)))
 
+    def coverage(self, query: str) -> dict[int, float]:
+        """For each passage that has any of the query's terms, the share that it has, weighted by rarity."""
+        postings = [self._postings.get(term, []) for term in dict.fromkeys(_terms(query))]
+        total = sum(map(self._rarity, postings))
+        shares: dict[int, float] = defaultdict(float)
+        for own in postings:
+            for index, _ in own:
+                shares[index] += self._rarity(own) / total
+        return shares
+
+    def _rarity(self, postings: Sized) -> float:
+        return math.log(1 + (self._size - len(postings) + 0.5) / (len(postings) + 0.5))
+
     def scores(self, query: str) -> dict[int, float]:
         """A score for each passage that shares a term with the query."""
         scores: dict[int, float] = defaultdict(float)
         for term in dict.fromkeys(_terms(query)):
             postings = self._postings.get(term, [])
-            rarity = math.log(1 + (self._size - len(postings) + 0.5) / (len(postings) + 0.5))
+            rarity = self._rarity(postings)
             for index, weight in postings:
                 scores[index] += rarity * weight
         return scores

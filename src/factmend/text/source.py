@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Self
 
 from factmend.errors import InputError
@@ -15,6 +15,7 @@ from factmend.text.turns import split_turns, tidy
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 MAX_SUMMARY_CHARACTERS = 20_000
+SCENE_REACH = 16  # passages
 
 
 def require_text(text: object, name: str, max_characters: int) -> str:
@@ -27,7 +28,7 @@ def require_text(text: object, name: str, max_characters: int) -> str:
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(f"the {name} is not valid Unicode at character {error.start}") from error
+        raise InputError(f"the {name} is not valid Unicode at character {error.start}; save it as UTF-8") from error
     return text
 
 
@@ -73,6 +74,22 @@ class Source:
     @cached_property
     def index(self) -> PassageIndex:
         return PassageIndex([str(passage) for passage in self.passages])
+
+    @cached_property
+    def scenes(self) -> list[range]:
+        """Runs of passages between the places where one set of speakers gives way to quite another."""
+        speakers = [passage.speaker for passage in self.passages]
+        cuts = [0]
+        for at in range(1, len(speakers)):
+            if speakers[at] != speakers[at - 1]:
+                before, after = set(speakers[max(at - SCENE_REACH, cuts[-1]) : at]), speakers[at : at + SCENE_REACH]
+                if len(before) > 1 and before.isdisjoint(after):
+                    cuts.append(at)
+        return [range(*ends) for ends in pairwise([*cuts, len(speakers)])]
+
+    @cached_property
+    def scene_index(self) -> PassageIndex:
+        return PassageIndex([" ".join(str(self.passages[index]) for index in scene) for scene in self.scenes])
 
     def excerpt(self, passages: Iterable[int]) -> Self:
         """The given passages in their own order, with those of one turn joined again."""

@@ -1,25 +1,25 @@
 """Fits a case to a model's window: all of the summary is covered, and the source is searched for what matters to it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
-from itertools import chain, zip_longest
 
+from factmend.text.excerpts import choose_passages
 from factmend.text.sentences import split_sentences
 from factmend.text.source import Case, Source
 from factmend.text.spans import Span
 
 CountTokens = Callable[[list[str]], list[int]]
-HITS_PER_CLAIM = 64
-NEIGHBOUR_WEIGHTS = (1.0, 0.4, 0.25, 0.15)  # by distance: a reply such as "No." shares no word with the claim
 
 
 @dataclass(frozen=True)
 class Window:
     source: Source
     part: Span  # of the summary
-    has_whole_source: bool
+    passages: frozenset[int] | None = None  # where the source is an excerpt, those that it holds
+
+    @property
+    def has_whole_source(self) -> bool:
+        return self.passages is None
 
 
 def pack(lengths: Sequence[int], budget: int) -> list[range]:
@@ -44,34 +44,10 @@ def _pieces(text: str, count: CountTokens, budget: int, max_characters: int) -> 
             yield from ((piece.shifted(sentence.start), size) for piece, size in smaller)
 
 
-def _ranking(source: Source, claim: str) -> list[int]:
-    spread: dict[int, float] = defaultdict(float)
-    for index, score in nlargest(HITS_PER_CLAIM, source.index.scores(claim).items(), key=lambda hit: hit[1]):
-        for distance, weight in enumerate(NEIGHBOUR_WEIGHTS):
-            for neighbour in (index - distance, index + distance):
-                spread[neighbour] = max(spread[neighbour], weight * score)
-    return sorted((i for i in spread if 0 <= i < len(source.passages)), key=lambda i: (-spread[i], i))
-
-
-def _search(source: Source, lengths: Sequence[int], claims: Sequence[str], budget: int) -> Source:
-    """Each claim in turn takes its next best passage, until the budget is spent."""
-    in_turn = chain.from_iterable(zip_longest(*(_ranking(source, claim) for claim in claims)))
-    chosen: set[int] = set()
-    for index in chain(in_turn, range(len(lengths))):
-        if index is None or index in chosen:
-            continue
-        if lengths[index] <= budget or not chosen:
-            chosen.add(index)
-            budget -= lengths[index] + 1
-        if budget < 4:
-            break
-    return source.excerpt(chosen)
-
-
 def plan_windows(case: Case, count: CountTokens, max_tokens: int, max_summary_tokens: int) -> list[Window]:
     source_length, summary_length = count([case.source.text, case.summary])
     if summary_length <= max_summary_tokens and source_length + summary_length <= max_tokens:
-        return [Window(case.source, Span(0, len(case.summary), case.summary), True)]
+        return [Window(case.source, Span(0, len(case.summary), case.summary))]
 
     sentences, sizes = zip(*_pieces(case.summary, count, max_summary_tokens, len(case.summary)), strict=True)
     passage_lengths = count([str(passage) for passage in case.source.passages])
@@ -80,6 +56,10 @@ def plan_windows(case: Case, count: CountTokens, max_tokens: int, max_summary_to
         start, end = sentences[run[0]].start, sentences[run[-1]].end
         room = max_tokens - sum(sizes[index] + 1 for index in run)
         claims = [sentences[index].text for index in run]
-        source = case.source if source_length <= room else _search(case.source, passage_lengths, claims, room)
-        windows.append(Window(source, Span(start, end, case.summary[start:end]), source is case.source))
+        part = Span(start, end, case.summary[start:end])
+        if source_length <= room:
+            windows.append(Window(case.source, part))
+        else:
+            chosen = choose_passages(case.source, passage_lengths, claims, room)
+            windows.append(Window(case.source.excerpt(chosen), part, frozenset(chosen)))
     return windows

@@ -18,6 +18,7 @@ WORD = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 OUTSIDE = "O"
+PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their", "hers", "theirs")
 NEGATED = {"will": "won't", "can": "can't"} | {
     verb: f"{verb}n't" for verb in ("is", "are", "was", "were", "has", "have", "does", "do", "did", "should", "could")
 }

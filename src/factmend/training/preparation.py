@@ -3,6 +3,7 @@
 import gzip
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from pydantic import Field, TypeAdapter
@@ -11,12 +12,15 @@ from rich.progress import track
 from rich.table import Table
 
 from factmend.corruption.corruptor import CorruptionSettings, corrupt
+from factmend.corruption.labelled import LabelledSettings, with_spans
 from factmend.corruption.parsing import PARSE_VERSION, ParsedPair, parse_pairs
 from factmend.errors import InputError
 from factmend.readers.corpora import SPLITS, Corpus, Pair, read_split, without_repeats
-from factmend.readers.files import write_rows
+from factmend.readers.files import read_labelled, write_rows
+from factmend.readers.marked import read_marked
+from factmend.readers.own import OwnColumns, read_own
 from factmend.settings import Settings
-from factmend.storage import cache_folder, fingerprint, replacing
+from factmend.storage import bundled, cache_folder, fingerprint, replacing
 from factmend.text.rows import LabelledRow
 from factmend.text.spans import PAPER_TYPES
 
@@ -27,6 +31,9 @@ class DataSettings(Settings):
     name: str
     corpora: dict[str, Corpus]
     corruption: CorruptionSettings
+    own: OwnColumns | None = None  # set where `dir` holds a user's own rows
+    labelled: dict[str, LabelledSettings] = Field(default_factory=dict)
+    corpus_share: float = Field(1, gt=0, le=1)  # of the corpora's pairs, drawn anew for each epoch
     dir: Path | None = None
     spacy_model: str = "en_core_web_sm"
     max_rows: int | None = Field(None, ge=1)  # of each corpus and split
@@ -60,8 +67,14 @@ def _parse_once(pairs: list[Pair], spacy_model: str, label: str) -> list[ParsedP
     return parsed
 
 
+def own_split(data: DataSettings, split: str) -> list[LabelledRow]:
+    return [row for row in read_own(data.dir, data.own) if row.split == split][: data.max_rows] if data.own else []
+
+
 def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
-    parsed: list[ParsedPair] = []
+    distinct = {(row.source, row.corrected.strip()): row.id for row in own_split(data, split) if row.corrected}
+    good = [Pair(str(name), *texts) for texts, name in distinct.items()]
+    parsed = _parse_once(good, data.spacy_model, split) if good else []
     for corpus in data.corpora.values():
         if pairs := _read(corpus, split, data.dir)[: data.max_rows]:
             limit = corpus.max_source_characters if split == "train" else None
@@ -70,6 +83,12 @@ def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
     if not parsed:
         raise InputError(f"the {split} split of {data.name} has no usable rows")
     return parsed
+
+
+def labelled_split(labelled: LabelledSettings, split: str, max_rows: int | None) -> list[LabelledRow]:
+    path = bundled("data_prep") / labelled.folder / f"{split}.jsonl"
+    rows = read_marked(path, labelled.column) if labelled.column else read_labelled(path)
+    return list(map(with_spans, islice(rows, max_rows)))
 
 
 def corrupted_split(data: DataSettings, split: str, seed: int) -> list[LabelledRow]:

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 from pydantic import Field
 
 from factmend.errors import SettingsError, one_line
-from factmend.models.checkpoint import model_settings, new_model, save_checkpoint
+from factmend.models.checkpoint import continued_model, model_settings, new_model, save_checkpoint
 from factmend.models.runtime import has_bf16, pick_device
+from factmend.readers.own import read_own
 from factmend.settings import Settings
 from factmend.storage import fingerprint, write_json
 from factmend.training.callbacks import ExportBest, LinearSchedule, SaveProgress
@@ -29,24 +31,32 @@ class TrainingSettings(Settings):
     data: DataSettings
     trainer: dict[str, Any]
     seed: int
+    start_from: Path | None
     output: Path | None
     budget_minutes: float | None = Field(gt=0)
     save_every_minutes: float = Field(ge=0)
 
+    @cached_property
+    def own_rows(self) -> str | None:
+        """A digest of a user's rows, so that a changed file starts a new run."""
+        return fingerprint(read_own(self.data.dir, self.data.own)) if self.data.own else None
+
     @property
     def folder(self) -> Path:
         """By default each command has its own folder, so that running it again resumes it."""
-        return self.output or Path("runs", f"{self.model['kind']}-{self.data.name}-{fingerprint(self)[:6]}")
+        name = f"{self.model['kind']}-{self.data.name}-{fingerprint(self, self.own_rows)[:6]}"
+        return self.output or Path("runs", name)
 
 
 def _claim_folder(settings: TrainingSettings) -> None:
     """Refuse to resume, or write over, a run that had another model or other data."""
     record = settings.folder / "settings.json"
     current = settings.model_dump(mode="json")
+    current["data"]["rows"] = settings.own_rows
     if any((settings.folder / name).exists() for name in ("resume.ckpt", "checkpoint")):
         earlier = json.loads(record.read_text(encoding="utf-8")) if record.is_file() else {"data": {}}
         earlier["data"]["dir"] = current["data"]["dir"]  # the corpora may have moved
-        if changed := [name for name in ("model", "data", "seed") if earlier.get(name) != current[name]]:
+        if changed := [name for name in ("model", "data", "seed", "start_from") if earlier.get(name) != current[name]]:
             raise SettingsError(f"{settings.folder} holds a run with other {changed[0]} settings; set another output=")
     write_json(record, current)
 
@@ -77,15 +87,17 @@ def _trainer(settings: TrainingSettings, data: CorruptedData, callbacks: list[Ca
 def train(settings: TrainingSettings) -> Path | None:
     """Train, or go on training, and return the exported checkpoint. A `fast_dev_run` writes nothing."""
     seed_everything(settings.seed, verbose=False)
-    model = new_model(model_settings(settings.model))
+    folder = settings.folder  # it reads a user's rows, so that a bad one is refused before any model loads
+    wanted = model_settings(settings.model)
+    model = continued_model(wanted, settings.start_from) if settings.start_from else new_model(wanted)
     if settings.trainer["fast_dev_run"]:
         few_rows = settings.data.changed(max_rows=settings.data.max_rows or DRY_RUN_ROWS)
         data = CorruptedData(few_rows, model, settings.seed)
         _trainer(settings, data, []).fit(model, datamodule=data)
         return None
 
-    export = ExportBest(model, settings.folder / "checkpoint")
-    progress = SaveProgress(settings.folder / "resume.ckpt", 60 * settings.save_every_minutes)
+    export = ExportBest(model, folder / "checkpoint")
+    progress = SaveProgress(folder / "resume.ckpt", 60 * settings.save_every_minutes)
     data = CorruptedData(settings.data, model, settings.seed)
     trainer = _trainer(settings, data, [export, progress])
     _claim_folder(settings)
