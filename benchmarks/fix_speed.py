@@ -8,13 +8,10 @@ rows that are labelled wrong and writes as many tokens as each has: the work tha
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
+
+from timing import report, timed
 
 from factmend.readers.files import read_labelled
 
@@ -42,18 +39,6 @@ def run_plainly(file: Path, sample: int) -> float:
     return (time.perf_counter() - started) / sample
 
 
-def timed(*arguments: object) -> tuple[float, float, str]:
-    """Seconds, peak gigabytes (on Linux) and output of one Python process."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"failed: {arguments}")
-        output.seek(0)
-        return time.perf_counter() - started, usage.ru_maxrss / 2**20, output.read()
-
-
 def compare(file: Path, sample: int) -> dict[str, float]:
     rows = len(read_labelled(file))
     ours, memory, _ = timed("-m", "factmend", "fix", "--input", file)
@@ -71,4 +56,4 @@ if __name__ == "__main__":
     if options.plain_side:
         print(run_plainly(options.file, options.sample))
     else:
-        print(json.dumps({name: round(value, 2) for name, value in compare(options.file, options.sample).items()}))
+        report(compare(options.file, options.sample))

@@ -16,7 +16,7 @@ from transformers import BartConfig, BartForConditionalGeneration, BertConfig, B
 from factmend.cli.app import main
 from factmend.cli.configured import read_config
 from factmend.models.checkpoint import MODELS
-from factmend.models.rewriter import Rewriter
+from factmend.models.rewriter import Seq2SeqModel
 from factmend.server.app import create_app
 from factmend.server.settings import ServerSettings
 from factmend.training.preparation import DataSettings, parsed_split
@@ -78,7 +78,7 @@ def tiny_bart(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_overrides(tiny_bert, tiny_bart):
     def overrides(kind, *more):
-        base = tiny_bart if issubclass(MODELS[kind], Rewriter) else tiny_bert
+        base = tiny_bart if issubclass(MODELS[kind], Seq2SeqModel) else tiny_bert
         quick = ["trainer.enable_progress_bar=false", "trainer.accelerator=cpu", "trainer.log_every_n_steps=1"]
         return [f"model={kind}", f"model.base={base}", "data=demo", *quick, *more]
 

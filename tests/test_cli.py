@@ -40,10 +40,10 @@ def test_help_imports_no_torch():
 
 
 def test_imports_point_only_upward():
-    for path in (ROOT / "src/factmend").glob("*/*.py"):
+    for path in (ROOT / "src/factmend").glob("*/**/*.py"):
         modules = [node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
         used = {module.split(".")[1] for module in modules if module.startswith("factmend.")}
-        assert not used & set(LAYERS[LAYERS.index(path.parent.name) + 1 :]), path
+        assert not used & set(LAYERS[LAYERS.index(path.relative_to(ROOT / "src/factmend").parts[0]) + 1 :]), path
 
 
 def test_json_is_one_object_and_check_exits_by_the_verdict(run, models):

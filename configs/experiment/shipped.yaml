@@ -1,12 +1,16 @@
 # @package _global_
-# The run behind checkpoints/editor.
+# The second run behind checkpoints/editor. It goes on from the first, with start_from=DIR.
 defaults:
   - override /model: editor
-  - override /data: mixed
+  - override /data: written
   - _self_
 
-budget_minutes: 52
+budget_minutes: 82
+seed: 2
 data:
-  validation_rows: 160
+  validation_rows: 240
+model:
+  learning_rate: 5.0e-4
+  warmup: 0.02
 trainer:
-  val_check_interval: "00:00:14:00"
+  val_check_interval: "00:00:28:00"

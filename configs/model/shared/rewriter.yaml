@@ -1,10 +1,5 @@
 defaults:
-  - base
+  - seq2seq
   - _self_
 
-base: facebook/bart-base
-batch_size: 8
-learning_rate: 1.0e-4
-label_smoothing: 0.0
-beams: 1
 typed: true # false: one tag for every type of error

@@ -36,8 +36,9 @@ InputRows = Annotated[Path | None, typer.Option("--input", help="JSON Lines, CSV
 OutputRows = Annotated[Path | None, typer.Option("--output", help="Where the results of --input go.")]
 Column = Annotated[str, typer.Option(help="With --input, this column's name.")]
 PresetName = Annotated[Preset, typer.Option(help="paper has the clarification paper's models.")]
-IdentifierFolder = Annotated[Path | None, typer.Option(help="An identifier's checkpoint folder.")]
-CorrectorFolder = Annotated[Path | None, typer.Option(help="A corrector's checkpoint folder.")]
+Calibration = Annotated[Path | None, typer.Option(help="A gate.json, in place of the preset.")]
+IdentifierFolder = Annotated[Path | None, typer.Option(help="An identifier's checkpoint folder or hub name.")]
+CorrectorFolder = Annotated[Path | None, typer.Option(help="A corrector's checkpoint folder or hub name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps. By default the best there is.")]
 Threshold = Annotated[float | None, typer.Option(help="From 0 to 1. By default the checkpoint's own.")]
@@ -92,6 +93,7 @@ def summarize(
     identifier: IdentifierFolder = None,
     corrector: CorrectorFolder = None,
     preset: PresetName = Preset.default,
+    calibration: Calibration = None,
     ask: Annotated[bool, typer.Option(help="Ask one question when unsure. With --input nothing is asked.")] = True,
     as_json: AsJson = False,
     seed: int = 0,
@@ -102,7 +104,7 @@ def summarize(
     from factmend.cli.inputs import require_one_input
 
     require_one_input(source, input_rows, output_rows)
-    job = summarizing.Job(identifier, corrector, preset.value, seed, device, as_json)
+    job = summarizing.Job(identifier, corrector, preset.value, calibration, seed, device, as_json)
     if source:
         raise typer.Exit(job.one(source, ask))
     assert input_rows
@@ -116,13 +118,16 @@ def answer(
     identifier: IdentifierFolder = None,
     corrector: CorrectorFolder = None,
     preset: PresetName = Preset.default,
+    calibration: Calibration = None,
     as_json: AsJson = False,
     device: Device = None,
 ) -> None:
     """Answer a summary's open question."""
     from factmend.cli import summarizing
 
-    raise typer.Exit(summarizing.Job(identifier, corrector, preset.value, 0, device, as_json).answer(saved, reply))
+    raise typer.Exit(
+        summarizing.Job(identifier, corrector, preset.value, calibration, 0, device, as_json).answer(saved, reply)
+    )
 
 
 @app.command()
@@ -134,23 +139,26 @@ def serve(
     identifier: IdentifierFolder = None,
     corrector: CorrectorFolder = None,
     preset: PresetName = Preset.default,
+    calibration: Calibration = None,
     device: Device = None,
 ) -> None:
     """Serve the review page and an HTTP API."""
     from factmend.cli import serving
 
     settings = {"host": host, "port": port, "token": token or None, "max_queue": max_queue}
-    serving.serve(settings, identifier, corrector, preset.value, device)
+    serving.serve(settings, identifier, corrector, preset.value, calibration, device)
 
 
 @app.command("calibrate", help="Fit an editor's score and thresholds: checkpoint=DIR file=LABELLED.jsonl")
+@app.command("predict", help="Fix a file of rows on several devices: input=FILE output=FILE trainer.devices=2")
 @app.command("eval", help="Score an identifier and a corrector: identifier=DIR corrector=DIR file=LABELLED.jsonl")
 @app.command("train", help="Train a model: model=joint_identifier data=samsum output=DIR")
+@app.command("either-or", help="Build the benchmark for the summarizer's questions: output=DIR")
 @app.command("prepare", help="Write corrupted copies of a corpus: data=samsum output=DIR")
 def run_configured(context: typer.Context, overrides: Overrides = None, show_config: ShowConfig = False) -> None:
     from factmend.cli import configured
 
-    name = str(context.info_name)
+    name = str(context.info_name).replace("-", "_")
     config = configured.read_config(name, overrides or [])
     if show_config:
         output.print(json.dumps(config, indent=2))

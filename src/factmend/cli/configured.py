@@ -1,4 +1,4 @@
-"""The commands that take Hydra overrides: prepare, train, eval and calibrate."""
+"""The commands that take Hydra overrides."""
 
 import logging
 import warnings
@@ -84,9 +84,32 @@ def run_eval(config: dict[str, Any]) -> None:
     from factmend.evaluation.run import EvaluationSettings, evaluate
 
     _quiet_libraries()
-    report = evaluate(EvaluationSettings.read(config))
-    output.print(*report.tables())
-    errors.print(f"Wrote {report.folder}")
+    settings = EvaluationSettings.read(config)
+    if settings.table or settings.sheet or settings.ratings or settings.asking.file:
+        from factmend.evaluation.experiments import run_experiments
+
+        for table in run_experiments(settings):
+            output.print(table)
+        return
+    if report := evaluate(settings):
+        output.print(*report.tables())
+        errors.print(f"Wrote {report.folder}")
+
+
+def run_predict(config: dict[str, Any]) -> None:
+    from factmend.cli.bulk import Bulk
+    from factmend.cli.inputs import require_own_file
+    from factmend.cli.mending import RESULT_FIELDS, Job
+    from factmend.mending.team import TeamSettings, team_mender
+
+    quiet_model_loading()
+    team, edit, columns = TeamSettings.read(config.pop("trainer")), config.pop("edit"), config.pop("columns")
+    rows, results = (Path(str(config.pop(name))) for name in ("input", "output"))
+    require_own_file("output", results, rows)
+    bulk = Bulk(rows, results, columns, RESULT_FIELDS)
+    with team_mender(team, **config) as mender:
+        status = Job(config, edit, as_json=False).run_rows(bulk, mender) if mender else 0
+    raise SystemExit(status)
 
 
 def run_calibrate(config: dict[str, Any]) -> None:
@@ -97,4 +120,20 @@ def run_calibrate(config: dict[str, Any]) -> None:
     output.print(fitted.model_dump_json(include={"calibration", "flag_threshold", "edit_threshold"}))
 
 
-RUNS = {"prepare": run_prepare, "train": run_train, "eval": run_eval, "calibrate": run_calibrate}
+def run_either_or(config: dict[str, Any]) -> None:
+    from factmend.evaluation.asking.building import BuildingSettings, build
+
+    _quiet_libraries()
+    settings = BuildingSettings.read(config)
+    build(settings)
+    errors.print(f"Wrote {settings.output}")
+
+
+RUNS = {
+    "either_or": run_either_or,
+    "prepare": run_prepare,
+    "train": run_train,
+    "eval": run_eval,
+    "predict": run_predict,
+    "calibrate": run_calibrate,
+}

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from factmend.errors import InputError
-from factmend.storage import code_version
 
 
 def require_own_file(option: str, output: Path | None, *inputs: Path | None) -> None:
@@ -25,8 +24,6 @@ def require_one_input(source: Path | None, input_rows: Path | None, output_rows:
 
 
 def versions_of(*checkpoints: Path | None) -> list[object]:
-    """What changes when factmend is upgraded or a checkpoint is trained or calibrated again."""
-    from factmend.models.checkpoint import SHIPPED, find_checkpoint
+    from factmend.models.checkpoint import SHIPPED, find_checkpoint, version_of
 
-    files = (file for path in checkpoints for file in sorted(find_checkpoint(path or SHIPPED).iterdir()))
-    return [code_version(), *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
+    return [version_of(find_checkpoint(path or SHIPPED)) for path in checkpoints]

@@ -58,7 +58,9 @@ class Job:
 
     def many(self, input_rows: Path, output_rows: Path | None, columns: dict[str, str]) -> int:
         bulk = Bulk(input_rows, output_rows, columns, RESULT_FIELDS)
-        mender = load_mender(**self.options)
+        return self.run_rows(bulk, load_mender(**self.options))
+
+    def run_rows(self, bulk: Bulk, mender: "Mender") -> int:
         report = Report(Counter(rows=0, flagged=0, edited=0, failed=0))
         settings = [self.options, self.edit, versions_of(self.options["identifier"], self.options["corrector"])]
         bulk.run(lambda rows: (outcome.to_dict() for outcome in mender.stream(rows, self.edit)), settings, report)

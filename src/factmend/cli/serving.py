@@ -22,7 +22,12 @@ def _listen(settings: ServerSettings) -> socket.socket:
 
 
 def serve(
-    values: dict[str, Any], identifier: Path | None, corrector: Path | None, preset: str, device: str | None
+    values: dict[str, Any],
+    identifier: Path | None,
+    corrector: Path | None,
+    preset: str,
+    calibration: Path | None,
+    device: str | None,
 ) -> None:
     settings = ServerSettings.read(values)
     if not (find_spec("fastapi") and find_spec("uvicorn")):
@@ -34,7 +39,9 @@ def serve(
         from factmend.server.app import create_app
 
         mender = load_mender(identifier=identifier, corrector=corrector, device=device)
-        app = create_app(mender, Summarizer.load(mender, preset=preset, device=device), settings)
+        app = create_app(
+            mender, Summarizer.load(mender, preset=preset, calibration=calibration, device=device), settings
+        )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         errors.print(f"Serving on http://{host}:{listener.getsockname()[1]}")
         # No access log: a careless client may put text in a URL.

@@ -68,6 +68,7 @@ class Job:
     identifier: Path | None
     corrector: Path | None
     preset: str
+    calibration: Path | None
     seed: int
     device: str | None
     as_json: bool
@@ -80,7 +81,9 @@ class Job:
         mender = (
             load_mender(identifier=self.identifier, corrector=self.corrector, device=self.device) if checks else None
         )
-        return Summarizer.load(mender, preset=self.preset, device=self.device, seed=self.seed)
+        return Summarizer.load(
+            mender, preset=self.preset, calibration=self.calibration, device=self.device, seed=self.seed
+        )
 
     def _show(self, summary: "Summary", was_asked: bool) -> int:
         if self.as_json:
@@ -110,6 +113,10 @@ class Job:
                 return NotChecked(row["id"], str(error)).to_dict()
 
         report = Report(Counter(rows=0, flagged=0, edited=0, open_questions=0, failed=0))
-        bulk.run(partial(map, summarized), [vars(self), versions_of(self.identifier, self.corrector)], report)
+        bulk.run(
+            partial(map, summarized),
+            [summarizer.settings, self.device, versions_of(self.identifier, self.corrector)],
+            report,
+        )
         report.show(self.as_json and bulk.output is not None)
         return 2 if report.all_failed else 0

@@ -11,7 +11,10 @@ from rich.progress import track
 from rich.table import Table
 
 from factmend.errors import InputError, SettingsError
+from factmend.evaluation.asking.run import AskingSettings
+from factmend.evaluation.draft_scores import ScorerSettings
 from factmend.mending.mender import Mender
+from factmend.mending.team import TeamSettings, team_mender
 from factmend.metrics.report import Figure, measure
 from factmend.readers.files import read_labelled, write_rows
 from factmend.settings import Settings
@@ -39,6 +42,13 @@ class EvaluationSettings(Settings):
     resamples: int = Field(ge=1)
     seed: int = Field(ge=0)
     output: Path | None
+    trainer: TeamSettings
+    models: Path | None
+    table: str | list[str] | None
+    sheet: str | list[str] | None
+    ratings: Path | None
+    scorers: ScorerSettings
+    asking: AskingSettings
 
 
 @dataclass(frozen=True)
@@ -101,6 +111,10 @@ def read_sets(files: Path | list[Path], split: str | None, limit: int | None) ->
     return sets
 
 
+def sets_for(settings: EvaluationSettings) -> dict[str, list[LabelledRow]]:
+    return read_sets(settings.file, settings.split, settings.limit) if settings.file else _corrupted_set(settings)
+
+
 def predict(mender: Mender, golds: list[LabelledRow], label: str, edit: bool = True) -> list[Result | NotChecked]:
     outcomes = mender.stream(map(vars, golds), edit)
     return list(track(outcomes, label, len(golds), console=Console(stderr=True), transient=True))
@@ -116,10 +130,15 @@ def _controls(mender: Mender, golds: list[LabelledRow], settings: EvaluationSett
     }
 
 
-def evaluate(settings: EvaluationSettings) -> Report:
-    options = settings.model_dump(include={"device", "max_rounds", "flag_threshold", "edit_threshold"})
-    mender = Mender.load(settings.identifier, settings.corrector, **options)
-    sets = read_sets(settings.file, settings.split, settings.limit) if settings.file else _corrupted_set(settings)
+def evaluate(settings: EvaluationSettings) -> Report | None:
+    """Of several processes, only the first has a report."""
+    options = {"identifier", "corrector", "device", "max_rounds", "flag_threshold", "edit_threshold"}
+    with team_mender(settings.trainer, **settings.model_dump(include=options)) as mender:
+        return _evaluate(mender, settings) if mender else None
+
+
+def _evaluate(mender: Mender, settings: EvaluationSettings) -> Report:
+    sets = sets_for(settings)
     report = Report(settings.output or Path("runs", f"eval-{datetime.now():%Y%m%d-%H%M%S-%f}"), {})
     everything: list[Result | NotChecked] = []
 

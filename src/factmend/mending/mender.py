@@ -13,7 +13,7 @@ from pydantic import Field
 
 from factmend.errors import InputError, ModelError
 from factmend.mending.rounds import Revision
-from factmend.models.base import Corrector, Identifier
+from factmend.models.base import Corrector, Finding, Identifier
 from factmend.models.checkpoint import MODELS, SHIPPED, find_checkpoint, load_checkpoint, read_settings
 from factmend.models.runtime import pick_device
 from factmend.readers.sources import SourceLike, read_case
@@ -107,6 +107,11 @@ class Mender:
 
     def fix(self, source: SourceLike, summary: str) -> Result:
         return replace(checked(self.fix_many([(source, summary)])[0]), id=None)
+
+    def find(self, cases: Sequence[Case]) -> list[Finding]:
+        """The identifier's findings as they are, before any threshold."""
+        with self._turn:
+            return self.identifier.identify(cases)
 
     def suggest(self, source: SourceLike, summary: str) -> list[Span]:
         """The most doubtful spans with their likeliest edits, however unsure the models are."""

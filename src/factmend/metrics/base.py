@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -35,8 +35,8 @@ class RowMetric(Metric):
     needs: ClassVar[str] = "consistent"  # the field that every gold row must have
     rows: list[torch.Tensor]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
         self.add_state("rows", [], dist_reduce_fx="cat")
 
     @abstractmethod

@@ -46,7 +46,7 @@ def measure(
     figures = {}
     for name in names:
         if METRICS[name].applies_to(golds):
-            metric = METRICS[name]()
+            metric = METRICS[name](sync_on_compute=False)  # the outcomes are gathered already
             metric.update(outcomes, golds)
             interval = metric.interval([gold.source for gold in golds], resamples, seed)
             figures[name] = Figure(float(metric.compute()), *interval)

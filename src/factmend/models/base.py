@@ -123,7 +123,7 @@ class FactModel(LightningModule, ABC):
     def training_step(self, batch: Batch, _index: int) -> Tensor:
         loss = self.loss(batch)
         self.log("train/loss", loss, prog_bar=True, batch_size=len(batch["inputs"]["input_ids"]))
-        return loss
+        return loss * batch.get("weight", 1.0)
 
     def validation_step(self, batch: Batch, _index: int) -> None:
         rows = len(batch["inputs"]["input_ids"])

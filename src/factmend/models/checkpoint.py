@@ -1,28 +1,35 @@
 """A checkpoint is a folder that loads alone: `factmend.json` and safetensors, with no pickle and no code."""
 
 import json
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers.utils.hub import cached_file
 
 from factmend.errors import ModelError, SettingsError, one_line
 from factmend.models.base import FactModel, ModelSettings
 from factmend.models.correctors import FecCorrector, ListCorrector, TagCorrector
+from factmend.models.draft_writer import DraftWriter
 from factmend.models.editor import Editor
 from factmend.models.generative_identifiers import GenerativeListIdentifier, GenerativeTagIdentifier
+from factmend.models.hub import from_hub
 from factmend.models.runtime import load_pretrained, loading
 from factmend.models.tagger import JointIdentifier, TokenIdentifier
-from factmend.storage import bundled, write_json
+from factmend.storage import bundled, code_version, write_json
 
 FORMAT_VERSION = 1
 SHIPPED = bundled("checkpoints") / "editor"
 INHERITED = {"base", "revision", "lora_rank", "calibration", "flag_threshold", "edit_threshold"}
 MANIFEST, WEIGHTS = "factmend.json", "factmend.safetensors"
+HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+_HUB_NAME = re.compile(r"(?P<name>(?P<owner>\w[\w.-]*)/[\w.-]+)(?:@(?P<revision>[\w.-]+))?")
 MODELS: dict[str, type[FactModel]] = {
     "token_identifier": TokenIdentifier,
     "joint_identifier": JointIdentifier,
@@ -31,6 +38,7 @@ MODELS: dict[str, type[FactModel]] = {
     "tag_corrector": TagCorrector,
     "list_corrector": ListCorrector,
     "fec_corrector": FecCorrector,
+    "summarizer": DraftWriter,
     "editor": Editor,
 }
 
@@ -41,21 +49,23 @@ def model_settings(values: Mapping[str, Any]) -> ModelSettings:
     return MODELS[kind].settings_class.read(values)
 
 
-def _build(settings: ModelSettings, name: str, revision: str | None) -> FactModel:
+def _build(
+    settings: ModelSettings, name: str, revision: str | None, dtype: torch.dtype | str = torch.float32
+) -> FactModel:
     model_class = MODELS[settings.kind]
-    backbone, tokenizer = load_pretrained(model_class.auto_class, name, revision, dropout=settings.dropout)
+    backbone, tokenizer = load_pretrained(model_class.auto_class, name, revision, dtype, settings.dropout)
     return model_class(settings, backbone, tokenizer)
 
 
 def new_model(settings: ModelSettings) -> FactModel:
     """An untrained model on its pretrained base, pinned to the revision that was loaded."""
+    model = _build(settings, settings.base, settings.revision)
     if Path(settings.base).is_dir():
-        settings = settings.changed(base=str(Path(settings.base).resolve()))
+        model.settings = settings.changed(base=str(Path(settings.base).resolve()))
     else:
-        with loading(settings.base):
-            snapshot = Path(str(cached_file(settings.base, "config.json", revision=settings.revision))).parent
-        settings = settings.changed(revision=snapshot.name)
-    return _build(settings, settings.base, settings.revision)
+        config = cached_file(settings.base, "config.json", revision=settings.revision, local_files_only=True)
+        model.settings = settings.changed(revision=Path(str(config)).parent.name)
+    return model
 
 
 def _own_weights(model: FactModel) -> dict[str, torch.Tensor]:
@@ -70,16 +80,30 @@ def write_settings(settings: ModelSettings, folder: Path) -> None:
     write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, "model": settings.model_dump(mode="json")})
 
 
+def _beside(folder: Path) -> tuple[Path, Path]:
+    return folder.with_name(f".{folder.name}.fresh"), folder.with_name(f".{folder.name}.stale")
+
+
+def recover_checkpoint(folder: Path) -> None:
+    """Put back the last whole checkpoint, if a kill fell between moving it away and moving the new one in."""
+    if not folder.exists() and (stale := _beside(folder)[1]).is_dir():
+        stale.rename(folder)
+
+
 def save_checkpoint(model: FactModel, folder: Path) -> None:
     """Replace `folder` only once the new checkpoint is whole."""
-    fresh, stale = (folder.with_name(f".{folder.name}.{state}") for state in ("fresh", "stale"))
+    fresh, stale = _beside(folder)
     shutil.rmtree(fresh, ignore_errors=True)
     fresh.mkdir(parents=True)
-    if not model.settings.lora_rank:
-        model.backbone.save_pretrained(fresh)
-        model.tokenizer.save_pretrained(fresh)
-    save_file(_own_weights(model), fresh / WEIGHTS)
-    write_settings(model.settings, fresh)
+    try:
+        if not model.settings.lora_rank:
+            model.backbone.save_pretrained(fresh)
+            model.tokenizer.save_pretrained(fresh)
+        save_file(_own_weights(model), fresh / WEIGHTS)
+        write_settings(model.settings, fresh)
+    except (OSError, SafetensorError) as error:
+        shutil.rmtree(fresh, ignore_errors=True)
+        raise ModelError(f"cannot write the checkpoint {folder}: {one_line(error)}") from error
     if folder.exists():
         shutil.rmtree(stale, ignore_errors=True)
         folder.rename(stale)
@@ -103,10 +127,30 @@ def read_settings(folder: Path) -> ModelSettings:
         raise ModelError(f"{folder / MANIFEST} is damaged: {one_line(error)}") from error
 
 
+def _downloaded(name: str, revision: str | None) -> Path:
+    def fetch(local: bool) -> Path:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=HUB_FILES, local_files_only=local))
+
+    try:
+        with loading(name):
+            return from_hub(name, revision, fetch, WEIGHTS)
+    except ModelError as error:
+        raise ModelError(f"no checkpoint at {name}: there is no such folder, and {error}") from error
+
+
 def find_checkpoint(path: Path | str) -> Path:
-    """A training run's folder stands for the checkpoint that it exported."""
+    """A checkpoint's folder, that of the run which exported it, `shipped`, or a hub name: `owner/name[@revision]`."""
+    on_hub = _HUB_NAME.fullmatch(Path(path).as_posix())
+    if on_hub and not Path(on_hub["owner"]).exists() and on_hub["owner"] != "runs":  # a mistyped path stays here
+        return _downloaded(on_hub["name"], on_hub["revision"])
     folder = SHIPPED if str(path) == "shipped" else Path(path).expanduser()
     return folder / "checkpoint" if (folder / "checkpoint" / MANIFEST).is_file() else folder
+
+
+def version_of(folder: Path) -> list[object]:
+    """What changes when factmend is upgraded, or the checkpoint is trained or calibrated again."""
+    files = sorted(folder.iterdir())
+    return [code_version(), *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
 
 
 def load_weights(model: FactModel, folder: Path) -> None:
@@ -117,8 +161,8 @@ def load_weights(model: FactModel, folder: Path) -> None:
         model.load_state_dict(weights, strict=False)
 
 
-def _build_for(folder: Path, settings: ModelSettings) -> FactModel:
-    return _build(settings, *((settings.base, settings.revision) if settings.lora_rank else (str(folder), None)))
+def _backbone_of(folder: Path, settings: ModelSettings) -> tuple[str, str | None]:
+    return (settings.base, settings.revision) if settings.lora_rank else (str(folder), None)
 
 
 def continued_model(settings: ModelSettings, start: Path) -> FactModel:
@@ -127,14 +171,15 @@ def continued_model(settings: ModelSettings, start: Path) -> FactModel:
     earlier = read_settings(folder)
     if earlier.kind != settings.kind:
         raise SettingsError(f"{folder} holds a {earlier.kind}; to go on from it, set model={earlier.kind}")
-    model = _build_for(folder, settings.changed(**earlier.model_dump(include=INHERITED)))
+    model = _build(settings.changed(**earlier.model_dump(include=INHERITED)), *_backbone_of(folder, earlier))
     with loading(str(folder)):
         model.load_state_dict(load_file(folder / WEIGHTS), strict=False)
     return model
 
 
 def load_checkpoint(folder: Path, device: torch.device) -> FactModel:
-    model = _build_for(folder, read_settings(folder))
+    settings = read_settings(folder)
+    model = _build(settings, *_backbone_of(folder, settings), "auto")  # as stored, so that it is cast only once
     load_weights(model, folder)
     model.prepare_for_inference(device)
     return model

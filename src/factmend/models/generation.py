@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import torch
@@ -38,6 +39,23 @@ def _decode(tokenizer: PreTrainedTokenizerFast, rows: list[list[int]]) -> list[s
     return tokenizer.batch_decode(rows, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
 
+def generated_from(tokenizer: PreTrainedTokenizerFast, tokens: list[int], scores: list[float]) -> Generated:
+    finished = tokenizer.eos_token_id in tokens
+    kept = tokens[: tokens.index(tokenizer.eos_token_id) + 1] if finished else tokens
+    return Generated(_decode(tokenizer, [kept])[0], kept, scores[: len(kept)], finished)
+
+
+def opening_tokens(model: Any) -> list[int]:
+    """What the decoder is given before it chooses anything."""
+    config = model.generation_config
+    return [token for token in (config.decoder_start_token_id, config.forced_bos_token_id) if token is not None]
+
+
+def cache_argument(model: Any) -> str:
+    """Releases of transformers differ in its name."""
+    return "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
+
+
 def reset_decoding(model: Any, tokenizer: PreTrainedTokenizerFast) -> None:
     """Keep only the special tokens of a model's generation config."""
     opens_with_bos = tokenizer("a")["input_ids"][0] == tokenizer.bos_token_id
@@ -64,10 +82,6 @@ def generate(model: Any, tokenizer: PreTrainedTokenizerFast, inputs: dict[str, A
         ],
         dim=1,
     )
-    forced = int(model.generation_config.forced_bos_token_id is not None)
-    generated = []
-    for tokens, row_scores in zip(sequences[:, forced:].tolist(), scores[:, forced:].tolist(), strict=True):
-        finished = tokenizer.eos_token_id in tokens
-        kept = tokens[: tokens.index(tokenizer.eos_token_id) + 1] if finished else tokens
-        generated.append(Generated(_decode(tokenizer, [kept])[0], kept, row_scores[: len(kept)], finished))
-    return generated
+    forced = len(opening_tokens(model)) - 1
+    written = zip(sequences[:, forced:].tolist(), scores[:, forced:].tolist(), strict=True)
+    return [generated_from(tokenizer, *row) for row in written]

@@ -13,6 +13,7 @@ from transformers import AutoModelForSeq2SeqLM, BatchEncoding, PreTrainedTokeniz
 from factmend.models.base import IGNORED, Batch, FactModel, Finding, ModelSettings
 from factmend.models.generation import Generated, generate, reset_decoding
 from factmend.models.runtime import in_batches, padded
+from factmend.models.verifying import can_verify, generate_from_drafts
 from factmend.text.guidance import defuse
 from factmend.text.rows import LabelledRow
 from factmend.text.source import Case
@@ -26,9 +27,12 @@ SPARE_TOKENS = 48  # how much longer than the summary an output may be
 Rewrite = tuple[Span, Generated]  # a part of the summary, and what the model wrote for it
 
 
-class RewriterSettings(ModelSettings):
+class Seq2SeqSettings(ModelSettings):
     beams: int = Field(1, ge=1)
     label_smoothing: float = Field(0, ge=0, lt=1)
+
+
+class RewriterSettings(Seq2SeqSettings):
     typed: bool = True  # false: one tag for every type of error
 
 
@@ -39,13 +43,23 @@ def finding_of(spans: list[Span], rewrites: Sequence[Rewrite]) -> Finding:
     return Finding(min(0.499, (1 - min(written.probability for _, written in rewrites)) / 2), [])
 
 
-class Rewriter(FactModel):
+class Seq2SeqModel(FactModel):
     auto_class = AutoModelForSeq2SeqLM
-    settings: RewriterSettings
+    settings: Seq2SeqSettings
 
-    def __init__(self, settings: RewriterSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
+    def __init__(self, settings: Seq2SeqSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
         super().__init__(settings, backbone, tokenizer)
         reset_decoding(backbone, tokenizer)
+
+    def loss(self, batch: Batch) -> Tensor:
+        labels = batch["labels"]
+        previous = self.backbone.prepare_decoder_input_ids_from_labels(labels=labels)
+        logits = self.backbone(**batch["inputs"], decoder_input_ids=previous, use_cache=False).logits
+        return cross_entropy(logits.flatten(0, 1), labels.flatten(), label_smoothing=self.settings.label_smoothing)
+
+
+class Rewriter(Seq2SeqModel):
+    settings: RewriterSettings
 
     def prompt(self, summary: str, flagged: Sequence[Span]) -> str | None:
         """What the model reads after the source; None if there is nothing for it to do."""
@@ -73,15 +87,13 @@ class Rewriter(FactModel):
         labels = padded(self.tokenizer(text_target=targets)["input_ids"], IGNORED, multiple=8)
         return {"inputs": self.pad(encodings), "labels": labels}
 
-    def loss(self, batch: Batch) -> Tensor:
-        labels = batch["labels"]
-        previous = self.backbone.prepare_decoder_input_ids_from_labels(labels=labels)
-        logits = self.backbone(**batch["inputs"], decoder_input_ids=previous, use_cache=False).logits
-        return cross_entropy(logits.flatten(0, 1), labels.flatten(), label_smoothing=self.settings.label_smoothing)
-
-    def _write(self, encodings: list[BatchEncoding]) -> list[Generated]:
+    def _write(self, jobs: list[tuple[Span, BatchEncoding]]) -> list[Generated]:
+        encodings = [encoding for _, encoding in jobs]
         limit = max(encoding.sequence_ids().count(1) for encoding in encodings) + SPARE_TOKENS
         inputs = self.on_device(self.pad(encodings))
+        if self.settings.beams == 1 and can_verify(self.backbone):
+            unchanged = self.tokenizer(text_target=[self.target(part.text, ()) for part, _ in jobs])["input_ids"]
+            return generate_from_drafts(self.backbone, self.tokenizer, inputs, unchanged, limit)
         return generate(self.backbone, self.tokenizer, inputs, num_beams=self.settings.beams, max_new_tokens=limit)
 
     def rewrite(self, cases: Sequence[Case], flagged: Sequence[Sequence[Span]]) -> list[list[Rewrite]]:
@@ -93,6 +105,6 @@ class Rewriter(FactModel):
             ]
             for case, spans in zip(cases, flagged, strict=True)
         ]
-        encodings, budget = [row for own in jobs for _, row in own], TOKENS_PER_BATCH // self.settings.beams
-        written = iter(in_batches(encodings, lambda row: len(row["input_ids"]), self._write, budget, LENGTH_BUCKET))
+        flat, budget = [job for own in jobs for job in own], TOKENS_PER_BATCH // self.settings.beams
+        written = iter(in_batches(flat, lambda job: len(job[1]["input_ids"]), self._write, budget, LENGTH_BUCKET))
         return [[(part, text) for (part, _), text in zip(own, islice(written, len(own)), strict=True)] for own in jobs]

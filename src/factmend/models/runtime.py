@@ -15,6 +15,7 @@ from transformers.utils import logging as transformers_logging
 
 from factmend.errors import ModelError, SettingsError, one_line
 from factmend.models.deberta import use_lean_attention
+from factmend.models.hub import from_hub
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -63,16 +64,22 @@ def loading(name: str) -> Iterator[None]:
 
 
 def load_pretrained(
-    auto_class: Any, name: str, revision: str | None = None, dtype: torch.dtype = torch.float32, dropout: float = 0.0
+    auto_class: Any,
+    name: str,
+    revision: str | None = None,
+    dtype: torch.dtype | str = torch.float32,
+    dropout: float = 0.0,
 ) -> tuple[Any, PreTrainedTokenizerFast]:
-    with loading(name):
-        config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+    def load(local: bool) -> tuple[Any, Any]:
+        where: dict[str, Any] = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
+        config = AutoConfig.from_pretrained(name, **where)
         config.update({key: dropout for key, value in vars(config).items() if "dropout" in key and value})
         # Special tokens are split, so that "</s>" in a user's text stays text.
-        tokenizer: Any = AutoTokenizer.from_pretrained(
-            name, revision=revision, config=config, split_special_tokens=True, trust_remote_code=False
-        )
-        model = auto_class.from_pretrained(name, revision=revision, config=config, dtype=dtype, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(name, config=config, split_special_tokens=True, **where)
+        return auto_class.from_pretrained(name, config=config, dtype=dtype, **where), tokenizer
+
+    with loading(name):
+        model, tokenizer = from_hub(name, revision, load)
     use_lean_attention(model)
     _reuse_freed_memory()
     return model, tokenizer

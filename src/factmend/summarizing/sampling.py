@@ -8,6 +8,7 @@ import torch
 
 from factmend.models.generation import Generated
 from factmend.models.pretrained import Embedder, Writer
+from factmend.models.sampling import Sampling
 from factmend.summarizing.settings import SummarizerSettings
 from factmend.text.sentences import split_sentences
 from factmend.text.source import Source
@@ -51,14 +52,11 @@ def _candidate(generated: Generated) -> Candidate | None:
 
 def draw(writer: Writer, prompt: str, count: int, settings: SummarizerSettings) -> tuple[list[str], list[Candidate]]:
     """The greedy summary, if it is usable, and up to `count` nucleus samples."""
-    states = writer.read(prompt)
-    lengths = {"min_new_tokens": settings.min_tokens, "max_new_tokens": settings.max_tokens}
-    sampling = {"do_sample": True, "temperature": settings.temperature, "top_p": settings.top_p, "top_k": 0}
-    greedy = _candidate(writer.write(states, **lengths)[0])
-    with torch.random.fork_rng():
-        torch.manual_seed(settings.seed)
-        samples = writer.write(states, num_return_sequences=count, **lengths, **sampling)
-    return [greedy.text] if greedy else [], list(filter(None, map(_candidate, samples)))
+    sampling = Sampling(
+        count, **settings.model_dump(include={"temperature", "top_p", "min_tokens", "max_tokens", "seed"})
+    )
+    greedy, *samples = map(_candidate, writer.sample(prompt, sampling))
+    return [greedy.text] if greedy else [], list(filter(None, samples))
 
 
 def deduplicate(samples: Sequence[Candidate], embed: Embedder, settings: SummarizerSettings) -> list[Candidate]:

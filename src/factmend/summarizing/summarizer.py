@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from pathlib import Path
 from threading import Lock
 from typing import Any, Self
 
@@ -26,7 +27,7 @@ from factmend.summarizing.questions import (
 from factmend.summarizing.repair import judge_repairs, propose
 from factmend.summarizing.results import Pending, Summary, Trace, read_saved
 from factmend.summarizing.sampling import split_source
-from factmend.summarizing.settings import SummarizerSettings, preset_settings
+from factmend.summarizing.settings import SummarizerSettings, preset_settings, read_calibration
 from factmend.summarizing.support import Support, claims_of
 from factmend.text.language import english_source
 from factmend.text.rows import Result
@@ -47,10 +48,16 @@ class Summarizer:
 
     @classmethod
     def load(
-        cls, mender: Mender | None = None, *, preset: str = "default", device: str | None = None, **settings: Any
+        cls,
+        mender: Mender | None = None,
+        *,
+        preset: str = "default",
+        calibration: Path | str | None = None,
+        device: str | None = None,
+        **settings: Any,
     ) -> Self:
-        """`settings` override the preset's; `SummarizerSettings` lists them."""
-        chosen = preset_settings(preset).changed(**settings)
+        """`settings` override those of the preset or the calibration; `SummarizerSettings` lists them."""
+        chosen = (read_calibration(Path(calibration)) if calibration else preset_settings(preset)).changed(**settings)
         return cls(chosen, mender or (Mender.load(device=device) if chosen.check else None), device)
 
     @cached_property
@@ -58,8 +65,9 @@ class Summarizer:
         settings = self.settings
         return EntailmentModel(settings.entailment_model, self.device), Embedder(settings.embedding_model, self.device)
 
-    def _support(self, source: Source) -> Support:
-        return Support(source, *self._judges, self.settings.nearest_passages)
+    def support_of(self, source: Source) -> Support:
+        mender = self.mender if source.speakers and self.settings.mender_judges_dialogue else None
+        return Support(source, *self._judges, self.settings.nearest_passages, mender)
 
     def support(self, source: SourceLike, claims: Sequence[str]) -> list[float]:
         """From 0 to 1 for each claim. A claim of several sentences is as strong as its weakest."""
@@ -68,7 +76,7 @@ class Summarizer:
         sentences = [claims_of(require_text(claim, "claim", MAX_SUMMARY_CHARACTERS)) for claim in claims]
         source = english_source(read_source(source))
         with self._turn:
-            support = self._support(source)
+            support = self.support_of(source)
             support.judge([sentence for claim in sentences for sentence in claim])
             return [min(support.of_claims(claim)) for claim in sentences]
 
@@ -76,13 +84,18 @@ class Summarizer:
         """`ask` returns an option, a correction, or None. A question that is not answered comes back open."""
         source = english_source(read_source(source))
         with self._turn:
-            support = self._support(source)
-            drafts, share_read = self._drafts(support)
-            doubtful = [(nth, d.hotspot) for nth, d in enumerate(drafts) if d.hotspot and d.decision == "ask"]
-            asked, hotspot = max(doubtful, key=lambda part: part[1].risk, default=(0, None))
-            question = self._question(drafts[asked], hotspot, support) if hotspot else None
-        trace = Trace(drafts, share_read, "unanswered" if question else "not_asked")
-        unfinished = Summary("", question, None, [], trace, Pending(source.turns, asked) if question else None)
+            support = self.support_of(source)
+            trace = self.draft(support)
+        return self.conclude(trace, support, ask)
+
+    def conclude(self, trace: Trace, support: Support, ask: Callable[[Question], Reply] | None) -> Summary:
+        """The second half of `summarize`: ask about the riskiest part whose gate opened, repair it, and check."""
+        doubtful = [(nth, d.hotspot) for nth, d in enumerate(trace.parts) if d.hotspot and d.decision == "ask"]
+        asked, hotspot = max(doubtful, key=lambda part: part[1].risk, default=(0, None))
+        with self._turn:
+            question = self._question(trace.parts[asked], hotspot, support) if hotspot else None
+        trace = replace(trace, outcome="unanswered" if question else "not_asked")
+        unfinished = Summary("", question, None, [], trace, Pending(support.source.turns, asked) if question else None)
         return self._finish(unfinished, ask(question) if ask and question else None, support)
 
     def answer(self, saved: Summary | Mapping[str, Any], reply: Reply) -> Summary:
@@ -90,7 +103,7 @@ class Summarizer:
         summary = read_saved(saved)
         assert summary.pending
         with self._turn:
-            support = self._support(Source.of_turns(summary.pending.source))
+            support = self.support_of(Source.of_turns(summary.pending.source))
         return self._finish(summary, reply, support)
 
     def _finish(self, summary: Summary, reply: Reply, support: Support) -> Summary:
@@ -103,15 +116,20 @@ class Summarizer:
             checks = [self._check(self.mender, text, support) for text in texts] if self.mender else []
         return replace(summary, text="\n".join([check.corrected for check in checks] or texts), checks=checks)
 
-    def _drafts(self, support: Support) -> tuple[list[Draft], float]:
+    def writer_for(self, source: Source) -> tuple[Writer, str]:
+        """The writer for this kind of source, and its prompt."""
+        for_dialogue = self.settings.dialogue_writer if source.speakers else None
+        writer = self._writer(for_dialogue or self.settings.writer)
+        return writer, writer.prompt or (self.settings.dialogue_prompt if for_dialogue else "{source}")
+
+    def draft(self, support: Support) -> Trace:
+        """The first half of `summarize`: sample, rank and gate each part of the source."""
         settings, source = self.settings, support.source
-        for_dialogue = settings.dialogue_writer if source.speakers else None
-        writer = self._writer(for_dialogue or settings.writer)
-        prompt = settings.dialogue_prompt if for_dialogue else "{source}"
+        writer, prompt = self.writer_for(source)
         parts = split_source(source, writer, prompt) if settings.read_all else [source]
         share_read = 1.0 if settings.read_all else min(1.0, (writer.window - 2) / writer.count([source.text])[0])
         prompts = (prompt.replace("{source}", part.text) for part in parts)
-        return [write_draft(text, writer, support, settings) for text in prompts], share_read
+        return Trace([write_draft(text, writer, support, settings) for text in prompts], share_read, "not_asked")
 
     def _rival(self, draft: Draft, hotspot: Hotspot, support: Support) -> Span | None:
         """The other wording, from the mender or from another sample, that the source supports best."""

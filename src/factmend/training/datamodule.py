@@ -120,5 +120,7 @@ class _TrainingBatches:
         epoch, done = self.trainer.current_epoch, self.trainer.fit_loop.epoch_loop.batch_progress.current.completed
         batches = self.data.epoch_batches(epoch)
         for step in range(done, self.count):
-            batch = batches[(step * self.trainer.world_size + self.trainer.global_rank) % len(batches)]
-            yield self.data.model.collate([self.data.row(example, epoch) for example in batch])
+            place = step * self.trainer.world_size + self.trainer.global_rank
+            rows = [self.data.row(example, epoch) for example in batches[place % len(batches)]]
+            # Every process must take the last step, so one with no batch left takes a batch that counts for nothing.
+            yield self.data.model.collate(rows) | {"weight": float(place < len(batches))}

@@ -1,8 +1,10 @@
 """Reads corpora, removes leaks, and parses each pair once."""
 
 import gzip
+import zlib
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -58,7 +60,7 @@ def _read(corpus: Corpus, split: str, folder: Path | None) -> list[Pair]:
 
 def _parse_once(pairs: list[Pair], spacy_model: str, label: str) -> list[ParsedPair]:
     path = cache_folder() / "parsed" / f"{fingerprint(PARSE_VERSION, spacy_model, pairs)}.json.gz"
-    if path.is_file():
+    with suppress(OSError, EOFError, ValueError, zlib.error):  # absent or damaged: it can be made again
         return _PARSED.validate_json(gzip.decompress(path.read_bytes()))
     progress = track(parse_pairs(pairs, spacy_model), f"Parsing {label}", len(pairs), console=Console(stderr=True))
     parsed = list(progress)

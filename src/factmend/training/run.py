@@ -13,7 +13,7 @@ from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 from pydantic import Field
 
 from factmend.errors import SettingsError, one_line
-from factmend.models.checkpoint import continued_model, model_settings, new_model, save_checkpoint
+from factmend.models.checkpoint import continued_model, model_settings, new_model, recover_checkpoint, save_checkpoint
 from factmend.models.runtime import has_bf16, pick_device
 from factmend.readers.own import read_own
 from factmend.settings import Settings
@@ -85,7 +85,7 @@ def _trainer(settings: TrainingSettings, data: CorruptedData, callbacks: list[Ca
 
 
 def train(settings: TrainingSettings) -> Path | None:
-    """Train, or go on training, and return the exported checkpoint. A `fast_dev_run` writes nothing."""
+    """Train, or go on training, and return the exported checkpoint. A dry run and a later rank return none."""
     seed_everything(settings.seed, verbose=False)
     folder = settings.folder  # it reads a user's rows, so that a bad one is refused before any model loads
     wanted = model_settings(settings.model)
@@ -100,6 +100,7 @@ def train(settings: TrainingSettings) -> Path | None:
     progress = SaveProgress(folder / "resume.ckpt", 60 * settings.save_every_minutes)
     data = CorruptedData(settings.data, model, settings.seed)
     trainer = _trainer(settings, data, [export, progress])
+    recover_checkpoint(export.folder)
     _claim_folder(settings)
     trainer.fit(model, datamodule=data, ckpt_path=progress.path if progress.path.exists() else None, weights_only=True)
     if not trainer.limit_val_batches:
@@ -108,6 +109,8 @@ def train(settings: TrainingSettings) -> Path | None:
     elif export.validated_step != trainer.global_step:
         trainer.validate(model, datamodule=data, verbose=False)
     progress.save(trainer)
+    if not trainer.is_global_zero:
+        return None
     if not export.folder.is_dir():
         raise SettingsError("the validation loss was never finite, so nothing was exported; lower model.learning_rate")
     return export.folder

@@ -1,0 +1,6 @@
+defaults:
+  - shared/seq2seq@_here_
+  - _self_
+
+kind: summarizer
+prompt: "{source}"

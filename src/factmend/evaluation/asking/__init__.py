@@ -1,0 +1,1 @@
+"""EitherOr: the benchmark for what a question adds to a summary."""
