@@ -98,6 +98,7 @@ def test_columns_can_be_named_and_none_is_lost(run, tmp_path):
         ("in.csv", "chat,summary\na,b", "no column 'source'; its header has chat, summary"),
         ("in.csv", "source,Summary,summary\na,b,c", "two columns"),
         ("in.parquet", "PAR1", "as Parquet"),
+        ("in.json", "[\n{}\n]", "is a JSON array"),
         ("in.xlsx", "PK", "workbook"),
     ],
 )

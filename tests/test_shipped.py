@@ -71,3 +71,10 @@ def test_the_readmes_example_prints_what_it_shows(run, monkeypatch):
 def test_the_python_in_the_docs_runs(page, expected, capsys):
     exec(code_blocks(page, "python")[0], {})
     assert expected in capsys.readouterr().out
+
+
+def test_a_processor_without_bf16_gives_the_same_results(mender, monkeypatch):
+    monkeypatch.setattr("factmend.models.runtime.has_bf16", lambda _: False)
+    rows = [(CHAT, CLEAN), (CHAT, CLEAN.replace("24", "42")), (CHAT, CLEAN.replace("Idris", "Marta"))]
+    for ours, usual in zip(Mender.load(device="cpu").fix_many(rows), mender.fix_many(rows), strict=True):
+        assert (ours.corrected, ours.score) == (usual.corrected, pytest.approx(usual.score, abs=0.05))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from factmend.text.diff import attach_edits, edits_between
 from factmend.text.guidance import list_guidance, read_list, read_tags, tag_guidance
+from factmend.text.layout import keep_layout
 from factmend.text.reconciling import reconcile
 from factmend.text.spans import Span, apply_edits, compose_edits, invert_edits
 from factmend.text.words import bio_tags, split_words, tagged_spans
@@ -154,3 +155,20 @@ def test_edits_do_not_break_a_sentence_together(summary, proposals, expected):
         for old, new, sureness in proposals
     ]
     assert apply_edits(summary, [s for s in reconcile(spans, summary) if (s.edit_confidence or 0) > 0.5]) == expected
+
+
+@pytest.mark.parametrize(
+    ("summary", "wrong", "replacement", "expected"),
+    [
+        ("## Notes\n- Ana pays.\n- Ben waits.\n", "Ana pays.", "", "## Notes\n- Ben waits.\n"),
+        ("- Ana pays.\r\n- [ ] **Ben** waits.", "Ben** waits", "", "- Ana pays."),
+        ("- **Ana** pays.", "Ana", "Ben", "- **Ben** pays."),
+        ("- **Ana** pays.", "Ana** pays", "Ben waits", "- **Ana** pays."),
+        ("1. Ana pays.\n2. Ben waits.", "2", "3", "1. Ana pays.\n2. Ben waits."),
+        ("Ana pays\nBen waits.", "pays\nBen", "never", "Ana pays\nBen waits."),
+        ("Ana pays. Ben waits.", " Ben waits.", "", "Ana pays."),
+    ],
+)
+def test_an_edit_keeps_the_layout(summary, wrong, replacement, expected):
+    edit = Span(summary.index(wrong), summary.index(wrong) + len(wrong), wrong, replacement=replacement)
+    assert apply_edits(summary, keep_layout([edit], summary)) == expected

@@ -131,4 +131,10 @@ def test_any_damage_gives_whole_turns_or_a_clear_error(text, data):
     start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(text))] * 2)))
     with suppress(InputError):
         source = read_source(text[:start] + data.draw(st.text(max_size=5)) + text[end:])
-        assert len(source.text.splitlines()) == len(source.turns) > 0
+        assert 0 < len(source.text.splitlines()) <= len(source.turns)
+
+
+def test_a_speakers_consecutive_lines_read_the_same_as_merged_cues():
+    lines = ["Ana: I can pay", "Ana: on Friday.", "Ben: Fine."]
+    subtitles = "WEBVTT\n\n" + "".join(f"00:0{n}.000 --> 00:0{n}.900\n{line}\n\n" for n, line in enumerate(lines))
+    assert read_source("\n".join(lines)).text == read_source(subtitles).text == "Ana: I can pay on Friday.\nBen: Fine."

@@ -25,7 +25,6 @@ styles:
   retold_turn: 0.35
   changed_plan: 0.3
   named_speakers: 0.7
-  merged_turns: 0.25
   bulleted: 0.06
   tokenized: 0.1
   lower_cased: 0.06

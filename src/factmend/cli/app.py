@@ -1,5 +1,6 @@
 """The `factmend` command."""
 
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -167,6 +168,8 @@ def run_configured(context: typer.Context, overrides: Overrides = None, show_con
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a user's characters
     try:
         app(arguments, prog_name="factmend")
     except (FactmendError, OSError) as error:

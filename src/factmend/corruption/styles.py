@@ -10,7 +10,6 @@ from factmend.corruption.parsing import PERSON, ParsedPair
 from factmend.text.rows import LabelledRow
 from factmend.text.source import Source
 from factmend.text.spans import Span, apply_edits, in_order, invert_edits
-from factmend.text.turns import merge_turns
 
 Style = Callable[[LabelledRow, ParsedPair, Random], LabelledRow]
 _NAMES = """
@@ -145,11 +144,6 @@ def named_speakers(row: LabelledRow, parsed: ParsedPair, random: Random) -> Labe
     return replace(rewritten(row, rename), source=rename(row.source))
 
 
-def merged_turns(row: LabelledRow, _parsed: ParsedPair, _random: Random) -> LabelledRow:
-    """One turn for all that a speaker says in a row, as in subtitles."""
-    return replace(row, source="\n".join(map(str, merge_turns(Source.of(row.source).turns))))
-
-
 def bulleted(row: LabelledRow, _parsed: ParsedPair, random: Random) -> LabelledRow:
     bullet = random.choice("-*•")
     listed = rewritten(row, lambda text: re.sub(r"(?<=[a-z]{3}\.) (?=[A-Z#]|$)", f"\n{bullet} ", text))
@@ -171,6 +165,5 @@ def lower_cased(row: LabelledRow, _parsed: ParsedPair, random: Random) -> Labell
 
 
 STYLES: dict[str, Style] = {
-    style.__name__: style
-    for style in (retold_turn, changed_plan, named_speakers, merged_turns, bulleted, tokenized, lower_cased)
+    style.__name__: style for style in (retold_turn, changed_plan, named_speakers, bulleted, tokenized, lower_cased)
 }

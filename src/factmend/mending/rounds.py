@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from factmend.text.layout import keep_layout
 from factmend.text.rows import Result, RowId
 from factmend.text.sentences import split_sentences
 from factmend.text.source import Case
@@ -28,6 +29,7 @@ class Revision:
     def apply(self, proposed: Sequence[Span], threshold: float) -> bool:
         """Make the edits that are sure enough, and say whether another round could change anything."""
         spans = [span if (span.edit_confidence or 0) >= threshold else span.unedited() for span in proposed]
+        spans = keep_layout(spans, self.current.summary)
         text = apply_edits(self.current.summary, spans)
         if not any(character.isalnum() for character in text):  # deleting the whole summary is no fix
             spans, text = [span.unedited() for span in spans], self.current.summary

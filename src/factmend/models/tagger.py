@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModel, BatchEncoding, PreTrainedTokenizerFast
 
 from factmend.models.base import IGNORED, Batch, FactModel, Finding, ModelSettings
+from factmend.models.quantizing import Int8Linear, exactly, use_int8
 from factmend.models.runtime import in_batches, padded
 from factmend.text.rows import LabelledRow
 from factmend.text.source import Case
@@ -20,6 +21,9 @@ from factmend.text.windows import Window
 from factmend.text.words import OUTSIDE, bio_tags, split_words, tag_names, tagged_spans
 
 TOKENS_PER_BATCH = 1536  # larger batches fall out of the processor's cache
+MIN_INT8_WIDTH = 384
+CLOSE_CALL = 0.4  # in log-odds
+_AS_TYPED = str.maketrans("‘’“”\xa0\u202f", "''\"\"  ")  # one for one, so that offsets hold
 
 
 class TaggerSettings(ModelSettings):
@@ -69,6 +73,7 @@ class TokenIdentifier(FactModel):
 
     def __init__(self, settings: TaggerSettings, backbone: Any, tokenizer: PreTrainedTokenizerFast) -> None:
         super().__init__(settings, backbone, tokenizer)
+        self.int8_layers: list[Int8Linear] = []
         self.tags = tag_names(settings.types)
         self.head_dropout = nn.Dropout(settings.dropout)
         self.tag_head = nn.Linear(backbone.config.hidden_size, len(self.tags))
@@ -84,8 +89,8 @@ class TokenIdentifier(FactModel):
 
     def encode_window(self, window: Window) -> EncodedWindow:
         encoding = self.tokenizer(
-            window.source.text,
-            window.part.text,
+            window.source.text.translate(_AS_TYPED),
+            window.part.text.translate(_AS_TYPED),
             truncation="only_first",
             max_length=self.settings.max_tokens,
             return_offsets_mapping=True,
@@ -131,7 +136,26 @@ class TokenIdentifier(FactModel):
         heads = {name: head.cpu() for name, head in self.probabilities(self(batch)).items()}
         return [{name: head[row] for name, head in heads.items()} for row in range(len(windows))]
 
+    def prepare_for_inference(self, device: torch.device) -> None:
+        super().prepare_for_inference(device)
+        is_worth_it = self.backbone.config.hidden_size >= MIN_INT8_WIDTH
+        if device.type == "cpu" and self.backbone.dtype == torch.float32 and is_worth_it:
+            self.int8_layers = use_int8(self.backbone)
+
+    def _is_close_call(self, predictions: Sequence[Prediction]) -> bool:
+        slope, intercept = self.settings.calibration
+        boundary = (float(torch.tensor(self.flag_threshold).logit()) - intercept) / slope
+        return abs(max(self.log_odds(*prediction) for prediction in predictions) - boundary) < CLOSE_CALL
+
     def predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
+        """A verdict that eight-bit rounding could turn is worked out again without it."""
+        predictions = self._predict_cases(cases)
+        close = [nth for nth, own in enumerate(predictions) if self.int8_layers and self._is_close_call(own)]
+        with exactly(self.int8_layers):
+            again = dict(zip(close, self._predict_cases([cases[nth] for nth in close]), strict=True))
+        return [again.get(nth, own) for nth, own in enumerate(predictions)]
+
+    def _predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
         encoded = [self.encode(case) for case in cases]
         flat = [window for windows in encoded for window in windows]
         outputs = in_batches(flat, lambda window: len(window.encoding["input_ids"]), self.predict, TOKENS_PER_BATCH)

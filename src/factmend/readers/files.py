@@ -56,6 +56,8 @@ def json_lines(path: Path) -> Iterator[Numbered]:
         for number, line in enumerate(lines, 1):
             if not (line := line.strip("\ufeff \t\r\n")):
                 continue
+            if number == 1 and line.startswith("["):
+                raise InputError(f"{path} is a JSON array; write one object on each line, as `jq -c '.[]'` does")
             try:
                 row = json.loads(line)
             except (ValueError, RecursionError) as error:

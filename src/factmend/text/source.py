@@ -11,7 +11,7 @@ from factmend.errors import InputError
 from factmend.text.search import PassageIndex
 from factmend.text.sentences import split_sentences
 from factmend.text.spans import Evidence
-from factmend.text.turns import split_turns, tidy
+from factmend.text.turns import merge_turns, split_turns, tidy
 
 MAX_SOURCE_CHARACTERS = 1_000_000
 MAX_SUMMARY_CHARACTERS = 20_000
@@ -60,8 +60,9 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """The source as models read it: one turn a line, without times."""
-        return "\n".join(map(str, self.turns))
+        """The source as models read it, in whatever form it came: no times, and a line for each change of speaker."""
+        runs = (merge_turns(run) if speaker else run for speaker, run in groupby(self.turns, lambda t: t.speaker))
+        return "\n".join(str(turn) for run in runs for turn in run)
 
     @cached_property
     def _sentences(self) -> list[tuple[int, str]]:
