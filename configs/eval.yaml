@@ -13,6 +13,7 @@ controls: false # add the AUC of the summary's length alone, and of the models w
 max_rounds: 1
 flag_threshold: null # null is the checkpoint's own
 edit_threshold: null
+fast: false # true leaves out the editor's reviewer
 device: null
 resamples: 1000
 seed: 0

@@ -133,7 +133,9 @@ def test_any_pair_fixes_the_rows_that_it_learned(memorised, known_rows, identifi
 
 
 @pytest.mark.parametrize("corrector", ["tag_corrector", "editor"])
-@pytest.mark.parametrize("summary", ["Ana pays £4.56 to José 😀. " * 60, "x" * 3000, "a \u200b\x00 b", "日本語 " * 300])
+@pytest.mark.parametrize(
+    "summary", ["Ana pays £4.56 to José 😀. " * 60, "The " + "x" * 3000, "a \u200b\x00 b", "the 日本語 " * 200]
+)
 def test_odd_and_long_text_keeps_its_offsets(memorised, summary, corrector):
     mender = Mender.load(memorised("editor"), memorised(corrector), flag_threshold=0, edit_threshold=0, max_rounds=2)
     result = mender.fix(SOURCE + "\nBen: " + "word " * 2000, summary)

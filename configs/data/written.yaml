@@ -1,10 +1,8 @@
 # The model-written sources in data_prep/written, with a share of the corpora.
 defaults:
   - mixed
+  - labelled: written
   - _self_
 
 name: written
-corpus_share: 0.25
-labelled:
-  drafts: {folder: written, column: drafts, corrected: 0.3, single: 0.45, tokenized: 0.15, lower_cased: 0.04}
-  summaries: {folder: written, column: summaries, corrected: 0.45, single: 0.8, tokenized: 0.05, lower_cased: 0.03}
+corpus_share: 0.45

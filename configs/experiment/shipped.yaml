@@ -5,7 +5,7 @@ defaults:
   - override /data: written
   - _self_
 
-budget_minutes: 82
+budget_minutes: 95
 seed: 2
 data:
   validation_rows: 240
@@ -13,4 +13,4 @@ model:
   learning_rate: 5.0e-4
   warmup: 0.02
 trainer:
-  val_check_interval: "00:00:28:00"
+  val_check_interval: "00:00:24:00"

@@ -41,6 +41,7 @@ Calibration = Annotated[Path | None, typer.Option(help="A gate.json, in place of
 IdentifierFolder = Annotated[Path | None, typer.Option(help="An identifier's checkpoint folder or hub name.")]
 CorrectorFolder = Annotated[Path | None, typer.Option(help="A corrector's checkpoint folder or hub name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Fast = Annotated[bool, typer.Option("--fast", help="Leave out the large model that reviews unsure summaries.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps. By default the best there is.")]
 Threshold = Annotated[float | None, typer.Option(help="From 0 to 1. By default the checkpoint's own.")]
 Overrides = Annotated[list[str] | None, typer.Argument(help="Hydra overrides, such as data=demo.")]
@@ -66,13 +67,14 @@ def mend(
     max_rounds: Annotated[int, typer.Option(help="Check and fix the fixed summary again, up to this many times.")] = 1,
     flag_threshold: Threshold = None,
     edit_threshold: Threshold = None,
+    fast: Fast = False,
     device: Device = None,
 ) -> None:
     from factmend.cli import mending
     from factmend.cli.inputs import require_one_input
 
     require_one_input(source, input_rows, output_rows)
-    models = {"identifier": identifier, "corrector": corrector, "device": device}
+    models = {"identifier": identifier, "corrector": corrector, "device": device, "fast": fast}
     options = {**models, "max_rounds": max_rounds, "flag_threshold": flag_threshold, "edit_threshold": edit_threshold}
     job = mending.Job(options, edit=context.info_name == "fix", as_json=as_json)
     if source:
@@ -141,13 +143,14 @@ def serve(
     corrector: CorrectorFolder = None,
     preset: PresetName = Preset.default,
     calibration: Calibration = None,
+    fast: Fast = False,
     device: Device = None,
 ) -> None:
     """Serve the review page and an HTTP API."""
     from factmend.cli import serving
 
     settings = {"host": host, "port": port, "token": token or None, "max_queue": max_queue}
-    serving.serve(settings, identifier, corrector, preset.value, calibration, device)
+    serving.serve(settings, identifier, corrector, preset.value, calibration, fast, device)
 
 
 @app.command("calibrate", help="Fit an editor's score and thresholds: checkpoint=DIR file=LABELLED.jsonl")

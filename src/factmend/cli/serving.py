@@ -27,6 +27,7 @@ def serve(
     corrector: Path | None,
     preset: str,
     calibration: Path | None,
+    fast: bool,
     device: str | None,
 ) -> None:
     settings = ServerSettings.read(values)
@@ -38,7 +39,7 @@ def serve(
         from factmend import Summarizer
         from factmend.server.app import create_app
 
-        mender = load_mender(identifier=identifier, corrector=corrector, device=device)
+        mender = load_mender(identifier=identifier, corrector=corrector, fast=fast, device=device)
         app = create_app(
             mender, Summarizer.load(mender, preset=preset, calibration=calibration, device=device), settings
         )

@@ -38,6 +38,7 @@ class EvaluationSettings(Settings):
     max_rounds: int
     flag_threshold: float | None
     edit_threshold: float | None
+    fast: bool
     device: str | None
     resamples: int = Field(ge=1)
     seed: int = Field(ge=0)
@@ -132,7 +133,7 @@ def _controls(mender: Mender, golds: list[LabelledRow], settings: EvaluationSett
 
 def evaluate(settings: EvaluationSettings) -> Report | None:
     """Of several processes, only the first has a report."""
-    options = {"identifier", "corrector", "device", "max_rounds", "flag_threshold", "edit_threshold"}
+    options = {"identifier", "corrector", "fast", "device", "max_rounds", "flag_threshold", "edit_threshold"}
     with team_mender(settings.trainer, **settings.model_dump(include=options)) as mender:
         return _evaluate(mender, settings) if mender else None
 

@@ -85,15 +85,19 @@ class Mender:
         corrector: Path | str | None = None,
         *,
         device: str | None = None,
+        fast: bool = False,
         **settings: Any,
     ) -> Self:
-        """Load two checkpoint folders; the shipped editor fills a role not given. `MendingSettings` lists the rest."""
+        """Load two checkpoint folders; the shipped editor fills a role not given.
+
+        `fast` leaves out the editor's reviewer. `MendingSettings` lists the rest.
+        """
         chosen, place = MendingSettings.read(settings), pick_device(device)
         first, second = (
             _checkpoint(identifier, "identifier", "identify"),
             _checkpoint(corrector, "corrector", "correct"),
         )
-        load: Callable[[Path], Any] = cache(lambda folder: load_checkpoint(folder, place))
+        load: Callable[[Path], Any] = cache(lambda folder: load_checkpoint(folder, place, fast or folder != first))
         return cls(load(first), partial(load, second), chosen)
 
     @cached_property

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import torch
@@ -53,6 +54,7 @@ class ModelSettings(Settings):
     base: str
     revision: str | None = None
     lora_rank: int = Field(0, ge=0)  # 0 tunes the whole model
+    frozen_layers: int = Field(0, ge=0)  # the lowest layers, which get no LoRA and so need no gradient
     freeze_embeddings: bool = True
     dropout: float = Field(0, ge=0, lt=1)
     max_tokens: int = Field(512, ge=64)
@@ -73,11 +75,14 @@ class FactModel(LightningModule, ABC):
         self.settings = settings
         self.backbone = backbone
         self.tokenizer = tokenizer
+        self.reviewer_folder: Path | None = None  # of the checkpoint that it goes on from
         self.strict_loading = False  # a resumed run gets its frozen weights from the base model
         if settings.lora_rank:
             from peft import LoraConfig, LoraModel
 
-            lora = LoraConfig(r=settings.lora_rank, lora_alpha=2 * settings.lora_rank, target_modules="all-linear")
+            rank, frozen = settings.lora_rank, "|".join(map(str, range(settings.frozen_layers)))
+            lowest = rf".*\.({frozen})\..*" if frozen else None
+            lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", exclude_modules=lowest)
             self._merge_lora = LoraModel(backbone, lora, "default").merge_and_unload
         elif settings.freeze_embeddings:
             backbone.get_input_embeddings().requires_grad_(False)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers.utils.hub import cached_file
@@ -19,16 +18,17 @@ from factmend.models.correctors import FecCorrector, ListCorrector, TagCorrector
 from factmend.models.draft_writer import DraftWriter
 from factmend.models.editor import Editor
 from factmend.models.generative_identifiers import GenerativeListIdentifier, GenerativeTagIdentifier
-from factmend.models.hub import from_hub
+from factmend.models.hub import download
+from factmend.models.reviewing import Reviewer
 from factmend.models.runtime import load_pretrained, loading
 from factmend.models.tagger import JointIdentifier, TokenIdentifier
 from factmend.storage import bundled, code_version, write_json
 
 FORMAT_VERSION = 1
 SHIPPED = bundled("checkpoints") / "editor"
-INHERITED = {"base", "revision", "lora_rank", "calibration", "flag_threshold", "edit_threshold"}
-MANIFEST, WEIGHTS = "factmend.json", "factmend.safetensors"
-HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+FITTED = {"calibration", "flag_threshold", "edit_threshold", "review"}
+INHERITED = {"base", "revision", "lora_rank", "frozen_layers", *FITTED}
+MANIFEST, WEIGHTS, REVIEWER = "factmend.json", "factmend.safetensors", "reviewer"
 _HUB_NAME = re.compile(r"(?P<name>(?P<owner>\w[\w.-]*)/[\w.-]+)(?:@(?P<revision>[\w.-]+))?")
 MODELS: dict[str, type[FactModel]] = {
     "token_identifier": TokenIdentifier,
@@ -101,6 +101,8 @@ def save_checkpoint(model: FactModel, folder: Path) -> None:
             model.tokenizer.save_pretrained(fresh)
         save_file(_own_weights(model), fresh / WEIGHTS)
         write_settings(model.settings, fresh)
+        if model.reviewer_folder:
+            shutil.copytree(model.reviewer_folder, fresh / REVIEWER)
     except (OSError, SafetensorError) as error:
         shutil.rmtree(fresh, ignore_errors=True)
         raise ModelError(f"cannot write the checkpoint {folder}: {one_line(error)}") from error
@@ -128,12 +130,9 @@ def read_settings(folder: Path) -> ModelSettings:
 
 
 def _downloaded(name: str, revision: str | None) -> Path:
-    def fetch(local: bool) -> Path:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=HUB_FILES, local_files_only=local))
-
     try:
         with loading(name):
-            return from_hub(name, revision, fetch, WEIGHTS)
+            return download(name, revision, WEIGHTS)
     except ModelError as error:
         raise ModelError(f"no checkpoint at {name}: there is no such folder, and {error}") from error
 
@@ -149,7 +148,7 @@ def find_checkpoint(path: Path | str) -> Path:
 
 def version_of(folder: Path) -> list[object]:
     """What changes when factmend is upgraded, or the checkpoint is trained or calibrated again."""
-    files = sorted(folder.iterdir())
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
     return [code_version(), *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
 
 
@@ -174,12 +173,34 @@ def continued_model(settings: ModelSettings, start: Path) -> FactModel:
     model = _build(settings.changed(**earlier.model_dump(include=INHERITED)), *_backbone_of(folder, earlier))
     with loading(str(folder)):
         model.load_state_dict(load_file(folder / WEIGHTS), strict=False)
+    model.reviewer_folder = folder / REVIEWER if (folder / REVIEWER).is_dir() else None
     return model
 
 
-def load_checkpoint(folder: Path, device: torch.device) -> FactModel:
+def _reviewer_of(editor: Editor, folder: Path, device: torch.device) -> Reviewer:
+    settings = read_settings(folder)
+    if settings.kind != "joint_identifier" or getattr(settings, "types", ()) != editor.settings.types:
+        raise ModelError(f"{folder} must hold a joint_identifier with the editor's types of error")
+    if settings.lora_rank and not Path(settings.base).is_dir():
+        with loading(settings.base):  # now, so that a later run needs no network
+            download(settings.base, settings.revision)
+
+    def load() -> JointIdentifier:
+        model = load_checkpoint(folder, device)
+        assert isinstance(model, JointIdentifier)
+        model.settings = model.settings.changed(max_tokens=editor.settings.max_tokens)
+        editor.int8_layers += model.int8_layers  # a close call is worked out again by both
+        return model
+
+    return Reviewer(load)
+
+
+def load_checkpoint(folder: Path, device: torch.device, fast: bool = False) -> FactModel:
+    """`fast` leaves out an editor's reviewer."""
     settings = read_settings(folder)
     model = _build(settings, *_backbone_of(folder, settings), "auto")  # as stored, so that it is cast only once
     load_weights(model, folder)
     model.prepare_for_inference(device)
+    if isinstance(model, Editor) and (folder / REVIEWER).is_dir() and not fast:
+        model.reviewer = _reviewer_of(model, folder / REVIEWER, device)
     return model

@@ -11,6 +11,7 @@ from transformers import PreTrainedTokenizerFast
 
 from factmend.models.base import Batch, Finding
 from factmend.models.replacements import MAX_COPY_WORDS, MENU, Choices, Offer, as_deletion, fit_case
+from factmend.models.reviewing import Reviewer, ReviewSettings
 from factmend.models.runtime import padded
 from factmend.models.tagger import (
     EncodedWindow,
@@ -38,6 +39,7 @@ class EditorSettings(TaggerSettings):
     edit_threshold: float = Field(0.5, ge=0, le=1)
     action_weight: float = Field(1, gt=0)  # of the replacements' loss, against the verdict's
     vocabulary: int = Field(0, ge=0)  # how many common words it can write without copying them
+    review: ReviewSettings = ReviewSettings()  # where its checkpoint has a reviewer
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Editor(JointIdentifier):
         self.length_head = nn.Linear(width, MAX_COPY_WORDS)
         self.word_writer = WordWriter(backbone, tokenizer, settings.vocabulary) if settings.vocabulary else None
         self.offer = Offer(self.word_writer.words if self.word_writer else ())
+        self.reviewer: Reviewer | None = None
 
     @property
     def edit_threshold(self) -> float:
@@ -125,6 +128,14 @@ class Editor(JointIdentifier):
     def log_odds(self, window: EncodedWindow, output: dict[str, Tensor]) -> float:
         """The verdict head is better on chats and the most doubtful word on news; their mean is best over both."""
         return (super().log_odds(window, output) + TokenIdentifier.log_odds(self, window, output)) / 2
+
+    def _predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
+        """Only a summary's most doubtful window is reviewed, so that a long one costs no more than a short one."""
+        predictions, review = super()._predict_cases(cases), self.settings.review
+        worst = (max(own, key=lambda prediction: self.log_odds(*prediction)) for own in predictions)
+        if self.reviewer and (unsure := [one for one in worst if review.is_due(one[0], self.log_odds(*one))]):
+            self.reviewer.review(unsure, review.weight)
+        return predictions
 
     def _propose(self, case: Case, span: Span, predictions: Sequence[Prediction], own_span: bool) -> Span:
         window, output = next(((w, o) for w, o in predictions if w.window.part.end > span.start), predictions[-1])

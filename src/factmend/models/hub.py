@@ -6,12 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
 from factmend.errors import ModelError, one_line
 
 Loaded = TypeVar("Loaded")
+MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+WEIGHTS = "model.safetensors"
 log = logging.getLogger("factmend")
 
 
@@ -29,9 +31,7 @@ def _announce(name: str, revision: str | None, file: str) -> None:
     log.warning("Downloading %s%s; later runs need no network.", name, f" ({size / 1e6:,.0f} MB)" if size else "")
 
 
-def from_hub(
-    name: str, revision: str | None, load: Callable[[bool], Loaded], file: str = "model.safetensors"
-) -> Loaded:
+def from_hub(name: str, revision: str | None, load: Callable[[bool], Loaded], file: str = WEIGHTS) -> Loaded:
     """`load` takes whether to keep to local files. `file` is the large one, by which the cache is judged."""
     if Path(name).is_dir():
         return load(True)
@@ -40,3 +40,10 @@ def from_hub(
             return load(True)
     _announce(name, revision, file)
     return load(False)
+
+
+def download(name: str, revision: str | None, file: str = WEIGHTS) -> Path:
+    def fetch(local: bool) -> Path:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, local_files_only=local))
+
+    return from_hub(name, revision, fetch, file)

@@ -136,6 +136,9 @@ class TokenIdentifier(FactModel):
         heads = {name: head.cpu() for name, head in self.probabilities(self(batch)).items()}
         return [{name: head[row] for name, head in heads.items()} for row in range(len(windows))]
 
+    def predict_all(self, windows: Sequence[EncodedWindow]) -> list[dict[str, Tensor]]:
+        return in_batches(windows, lambda window: len(window.encoding["input_ids"]), self.predict, TOKENS_PER_BATCH)
+
     def prepare_for_inference(self, device: torch.device) -> None:
         super().prepare_for_inference(device)
         is_worth_it = self.backbone.config.hidden_size >= MIN_INT8_WIDTH
@@ -158,8 +161,7 @@ class TokenIdentifier(FactModel):
     def _predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
         encoded = [self.encode(case) for case in cases]
         flat = [window for windows in encoded for window in windows]
-        outputs = in_batches(flat, lambda window: len(window.encoding["input_ids"]), self.predict, TOKENS_PER_BATCH)
-        pairs = zip(flat, outputs, strict=True)
+        pairs = zip(flat, self.predict_all(flat), strict=True)
         return [list(islice(pairs, len(windows))) for windows in encoded]
 
     def wrong_spans(self, window: EncodedWindow, output: dict[str, Tensor], threshold: float) -> list[Span]:

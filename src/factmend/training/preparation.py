@@ -55,7 +55,8 @@ def _read(corpus: Corpus, split: str, folder: Path | None) -> list[Pair]:
     if split != "train":
         return pairs
     evaluation = read_split(corpus, "validation", folder) + read_split(corpus, "test", folder)
-    return [pair for pair in without_repeats(pairs, evaluation) if pair.id not in corpus.excluded_ids]
+    kept = (pair for pair in without_repeats(pairs, evaluation) if pair.id not in corpus.excluded_ids)
+    return [pair for pair in kept if len(pair.source) <= (corpus.max_source_characters or len(pair.source))]
 
 
 def _parse_once(pairs: list[Pair], spacy_model: str, label: str) -> list[ParsedPair]:
@@ -79,9 +80,7 @@ def parsed_split(data: DataSettings, split: str) -> list[ParsedPair]:
     parsed = _parse_once(good, data.spacy_model, split) if good else []
     for corpus in data.corpora.values():
         if pairs := _read(corpus, split, data.dir)[: data.max_rows]:
-            limit = corpus.max_source_characters if split == "train" else None
-            every = _parse_once(pairs, data.spacy_model, f"{corpus.name} {split}")
-            parsed += (one for one in every if limit is None or len(one.pair.source) <= limit)
+            parsed += _parse_once(pairs, data.spacy_model, f"{corpus.name} {split}")
     if not parsed:
         raise InputError(f"the {split} split of {data.name} has no usable rows")
     return parsed
