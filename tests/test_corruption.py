@@ -67,6 +67,24 @@ def test_each_kind_makes_its_error(kind, expected):
     assert any(expected in summary for summary in versions(parse(SOURCE, SUMMARY), only(kind, fluent=1)))
 
 
+def test_a_dropped_participant_leaves_the_other():
+    parsed = parse("Ana: Shall we go by train?\nBen: Yes.", "Ana and Ben will go by train.")
+    made = versions(parsed, only("dropped_participant"))
+    assert made
+    assert made <= {"Ana will go by train.", "Ben will go by train."}
+
+
+def test_a_changed_plan_is_wrong_only_where_the_summary_keeps_the_first():
+    parsed = parse("Ana: Shall we meet on Friday?\nBen: Yes.", "Ana and Ben will meet on Friday.")
+    rows = [corrupt(parsed, only("verb", x=0, styles={"changed_plan": 1}), seed, [parsed]) for seed in range(12)]
+    assert {row.consistent for row in rows} == {True, False}
+    for row in rows:
+        first_day = row.source.splitlines()[0].split()[-1].rstrip("?")
+        assert first_day != "Friday"
+        assert "Friday" in row.source
+        assert row.summary == f"Ana and Ben will meet on {'Friday' if row.consistent else first_day}."
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_finds_work_in_the_demo_set(demo_pairs, kind):
     rows = [corrupt(parsed, only(kind), seed, demo_pairs) for parsed in demo_pairs for seed in range(3)]

@@ -133,6 +133,15 @@ def test_a_cut_rewrite_is_never_used(build):
     assert model.correct([Case.of(ROW.source, ROW.summary)], [ROW.spans])[0][0].replacement is None
 
 
+@pytest.mark.parametrize("kind", ["generative_tag_identifier", "generative_list_identifier", "fec_corrector"])
+def test_a_cut_output_is_never_a_clean_verdict(build, kind):
+    model = build(kind)
+    model.backbone.final_logits_bias[0, model.tokenizer.eos_token_id] = -100
+    (finding,) = model.identify([Case.of(ROW.source, ROW.summary)])
+    assert finding.score >= model.flag_threshold
+    assert finding.spans
+
+
 def test_a_replacement_is_found_wherever_it_stands():
     source, summary = "Ana: new york is not far\nBen: New York?", "Ben flies to Rome."
     words = [(side, word) for side, text in enumerate((source, summary)) for word in split_words(text)]

@@ -51,6 +51,21 @@ def test_other_kinds_of_error_are_flagged(mender, summary):
     assert not mender.check(CHAT, summary).consistent
 
 
+def test_a_number_that_the_source_lacks_is_flagged(mender):
+    assert any("350" in span.text for span in mender.check(CHAT, f"{CLEAN} The lunch costs 350 euros.").spans)
+
+
+def test_a_false_last_sentence_of_a_long_summary_is_found(mender):
+    summary = f"{CLEAN} " * 8 + "Marta will fly to Peru with her brother."
+    assert any(span.start >= summary.index("Marta") for span in mender.check(CHAT, summary).spans)
+
+
+def test_a_batch_gives_what_single_rows_give(mender):
+    rows = [(CHAT, CLEAN.replace(*swap)) for swap in [("24", "24"), ("24", "42"), ("Idris", "Marta")]]
+    assert [result.corrected for result in mender.fix_many(rows)] == [mender.fix(*row).corrected for row in rows]
+    assert mender.fix_many([]) == []
+
+
 def test_an_error_is_found_in_a_source_past_the_window(mender):
     filler = "\n".join(f"{('Uma', 'Wei')[nth % 2]}: Shelf {nth} of the archive looks dusty." for nth in range(100, 300))
     assert mender.fix(f"{filler}\n{CHAT}\n{filler}", CLEAN.replace("24", "42")).corrected == CLEAN

@@ -30,6 +30,10 @@ def count_words(texts):
         CHAT.replace("Ben: ", "Ben:\n"),
         CHAT.replace("Ana:", "[09:15] Ana:").replace("Ben:", "09:16:02 Ben:"),
         CHAT.replace("Ana:", "Ana (9:15 AM):").replace("Ben:", "Ben [09:16]:"),
+        CHAT.replace("Ana:", "2024-03-04 09:15 Ana:").replace("Ben:", "[00:01.500 --> 00:03.000] Ben:"),
+        CHAT.replace("Ana:", "**Ana:**").replace("Ben:", "**Ben**:"),
+        CHAT.replace("Ana: ", "Ana   0:03\n").replace("Ben: ", "\nBen   0:09\n"),
+        CHAT.replace("Ana: ", "[Ana] 09:15:00\n").replace("Ben: ", "Ben [9:16 AM]\n"),
     ],
 )
 def test_a_chat_reads_the_same_however_it_is_typed(written):
@@ -46,6 +50,7 @@ def test_prose_has_no_speakers():
     source = Source.of("The mayor had one thing to say: no.\nUpdate: she resigned.\n\nRain fell.\nIt was cold.")
     assert source.speakers == []
     assert len(source.turns) == 2
+    assert "Lunch 12:30" in Source.of("Break 10:00\nLunch 12:30\nBreak 15:00\nAll are welcome.").text
     assert Source.of("LONDON: " + "Rain fell all day. " * 30).speakers == []
 
 
@@ -95,6 +100,15 @@ def test_a_long_source_is_searched_for_each_sentence(place):
     assert " ".join(window.part.text for window in windows) == summary
     assert "Ana: Will you repair the telescope?\nBen: No." in windows[-1].source.text
     assert all(sum(count_words([window.source.text, window.part.text])) <= 100 for window in windows)
+
+
+@pytest.mark.parametrize("place", [0, 100, 200])
+def test_a_conversation_among_strangers_is_read_whole_and_alone(place):
+    ours = ["Ana: Will you repair the telescope?", "Ben: No.", "Ana: Then I shall."]
+    turns = [f"{('Cy', 'Di')[nth % 2]}{'xy'[nth >= place]}: Remark {nth} is about nothing." for nth in range(200)]
+    turns[place:place] = ours
+    (window,) = plan_windows(Case.of("\n".join(turns), "Ben will repair the telescope."), count_words, 100, 20)
+    assert window.source.text.splitlines() == ours
 
 
 def test_a_sentence_longer_than_the_window_is_still_covered():

@@ -9,9 +9,10 @@ from safetensors.torch import load_file
 
 from conftest import ROOT
 from factmend.cli.configured import read_config
-from factmend.errors import SettingsError
+from factmend.errors import InputError, SettingsError
 from factmend.models.base import FactModel
 from factmend.models.checkpoint import MODELS, WEIGHTS, model_settings, new_model, read_settings
+from factmend.storage import claimed
 from factmend.training.callbacks import SaveProgress
 from factmend.training.datamodule import CorruptedData
 
@@ -84,6 +85,11 @@ def test_a_finished_run_is_kept_and_another_cannot_take_its_folder(train_tiny, t
     assert (train_tiny(*command) / WEIGHTS).read_bytes() == weights
     with pytest.raises(SettingsError, match="other model settings"):
         train_tiny(*command, "model.learning_rate=0.1")
+
+
+def test_two_runs_cannot_share_a_folder(train_tiny, tmp_path):
+    with claimed(tmp_path / "checkpoint"), pytest.raises(InputError, match="another run is writing"):
+        train_tiny("joint_identifier", f"output={tmp_path}")
 
 
 @pytest.mark.parametrize("kind", MODELS)

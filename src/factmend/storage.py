@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from factmend.errors import InputError
+
 
 def bundled(folder: str) -> Path:
     """A top-level folder of the project: inside the package in a wheel, beside `src` in a checkout."""
@@ -45,6 +47,23 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Refuse a second run that would write the same file or folder. A killed run's claim ends with it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"another run is writing {path}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,5 +1,7 @@
 """The `factmend` command."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -171,6 +173,9 @@ def run_configured(context: typer.Context, overrides: Overrides = None, show_con
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # torch and transformers make a million lasting objects, which the collector would search again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a user's characters
     try:

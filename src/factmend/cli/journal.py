@@ -7,10 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
-from factmend.errors import InputError
 from factmend.readers.files import as_json, json_line
+from factmend.storage import claimed
 
 
 class Journal:
@@ -45,20 +43,14 @@ def resumable(output: Path, settings: object) -> Iterator[tuple[Path, Journal]]:
     output = output.resolve()
     output.parent.mkdir(parents=True, exist_ok=True)
     progress, scratch = output.with_name(f"{output.name}.progress"), output.with_name(f".partial.{output.name}")
-    lock = FileLock(output.with_name(f".{output.name}.lock"), timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise InputError(f"another run is writing {output}") from error
-    try:
-        progress.touch()
-        with progress.open("r+b") as file:
-            yield scratch, Journal(file, settings)
-        scratch.replace(output)
-        progress.unlink()
-    finally:
-        scratch.unlink(missing_ok=True)
-        if progress.exists() and not progress.stat().st_size:
+    with claimed(output):
+        try:
+            progress.touch()
+            with progress.open("r+b") as file:
+                yield scratch, Journal(file, settings)
+            scratch.replace(output)
             progress.unlink()
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        finally:
+            scratch.unlink(missing_ok=True)
+            if progress.exists() and not progress.stat().st_size:
+                progress.unlink()

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -38,7 +39,8 @@ class RewriterSettings(Seq2SeqSettings):
 
 def finding_of(spans: list[Span], rewrites: Sequence[Rewrite]) -> Finding:
     """A generative model's verdict is whether it marked anything. The score only ranks within each half of 0 to 1."""
-    if spans:
+    cut = (part for part, written in rewrites if not written.finished)
+    if spans := spans or [replace(part, confidence=0.0) for part in cut]:  # not read to its end is not clean
         return Finding((1 + max(span.confidence for span in spans)) / 2, spans)
     return Finding(min(0.499, (1 - min(written.probability for _, written in rewrites)) / 2), [])
 

@@ -5,20 +5,24 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby, pairwise
 
 from factmend.text.spans import Evidence
 
-_TIME = r"\d{1,2}:\d{2}(?::\d{2})?(?:\s?[AaPp]\.?[Mm]\b\.?)?"
+_TIME = r"\d{1,2}:\d{2}(?::\d{2})?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?)?"
+_DATE = r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4},?[\sT]"
 _TURN = re.compile(
     rf"""
-    (?:[\[(](?P<bracketed>[^\[\]()]{{0,24}}?{_TIME})[\])]\s?(?:-\s)?|(?P<bare>{_TIME})\s(?:-\s)?)?
+    (?:[\[(](?P<bracketed>[^\[\]()]{{0,24}}?{_TIME})[\])]\s?(?:-\s)?|(?P<bare>(?:{_DATE})?{_TIME})\s(?:-\s)?)?
     (?P<speaker>[#@]?[^\W\d][^:\[\]()!?"“]{{0,40}}?(?:\s\([^\d:()]{{1,30}}\))?)
     (?:\s[\[(]?(?P<after>{_TIME})[\])]?)?
     \s?:(?!//)(?!(?<=\d:)\d\d)\s?(?P<text>.*)
     """,
     re.VERBOSE,
 )
+_BOLD_NAME = re.compile(r"\*\*([^*]{1,60})\*\*(?=:)|\*\*([^*]{1,60}:)\*\*")
+# Teams, Otter and a paste from Slack put the name and the time on a line above the words.
+_NAME_LINE = re.compile(rf"\[?([^\W\d][^:\[\]()!?]{{0,40}}?)\]?\s[\[(]?({_TIME})[\])]?")
 _HEADINGS = {"agenda", "attendees", "date", "meeting", "note", "participants", "subject", "title", "topic"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2068\u2069"))
 MIN_SHARE_OF_TURN_LINES = 0.25
@@ -43,11 +47,24 @@ def _is_speaker(label: str, lines_with_label: int) -> bool:
 
 
 def _turn_at(line: str, time: str | None) -> Evidence | None:
-    if not (match := _TURN.fullmatch(line)):
+    if not (match := _TURN.fullmatch(_BOLD_NAME.sub(r"\1\2", line, count=1))):
         return None
     return Evidence(
         match["text"], match["speaker"].strip(), match["bracketed"] or match["bare"] or match["after"] or time
     )
+
+
+def _name_line_at(line: str) -> Evidence | None:
+    match = _NAME_LINE.fullmatch(line)
+    return Evidence("", match[1], match[2]) if match and _is_speaker(match[1], 1) else None
+
+
+def _openings(lines: Sequence[str], times: Sequence[str | None]) -> list[Evidence | None]:
+    """The turn that each line may open, in whichever of the two layouts more lines have."""
+    inline, above = list(map(_turn_at, lines, times)), list(map(_name_line_at, lines))
+    names = [turn.speaker for turn in above if turn]
+    is_timetable = len(set(names)) == len(names) or any(map(all, pairwise(compress(above, lines))))
+    return above if len(names) > sum(map(bool, inline)) and not is_timetable else inline
 
 
 def split_turns(text: str) -> list[Evidence]:
@@ -57,7 +74,7 @@ def split_turns(text: str) -> list[Evidence]:
 
 def split_timed_lines(timed_lines: Sequence[tuple[str, str | None]]) -> list[Evidence]:
     lines, times = [tidy(line) for line, _ in timed_lines], [time for _, time in timed_lines]
-    found = list(map(_turn_at, lines, times))
+    found = _openings(lines, times)
     labels = Counter(turn.speaker for turn in found if turn and turn.speaker)
     speakers = {label for label, count in labels.items() if _is_speaker(label, count)}
     turn_lines, all_lines = sum(labels[speaker] for speaker in speakers), sum(map(bool, lines))

@@ -1,6 +1,7 @@
 """One training run: build, resume, fit, export."""
 
 import json
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from lightning import Callback, Trainer, seed_everything
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import Timer
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
+from lightning.pytorch.utilities import rank_zero_only
 from pydantic import Field
 
 from factmend.errors import SettingsError, one_line
@@ -17,7 +19,7 @@ from factmend.models.checkpoint import continued_model, model_settings, new_mode
 from factmend.models.runtime import has_bf16, pick_device
 from factmend.readers.own import read_own
 from factmend.settings import Settings
-from factmend.storage import fingerprint, write_json
+from factmend.storage import claimed, fingerprint, write_json
 from factmend.training.callbacks import ExportBest, LinearSchedule, SaveProgress
 from factmend.training.datamodule import CorruptedData
 from factmend.training.preparation import DataSettings
@@ -48,7 +50,7 @@ class TrainingSettings(Settings):
         return self.output or Path("runs", name)
 
 
-def _claim_folder(settings: TrainingSettings) -> None:
+def _record_settings(settings: TrainingSettings) -> None:
     """Refuse to resume, or write over, a run that had another model or other data."""
     record = settings.folder / "settings.json"
     current = settings.model_dump(mode="json")
@@ -100,8 +102,14 @@ def train(settings: TrainingSettings) -> Path | None:
     progress = SaveProgress(folder / "resume.ckpt", 60 * settings.save_every_minutes)
     data = CorruptedData(settings.data, model, settings.seed)
     trainer = _trainer(settings, data, [export, progress])
-    recover_checkpoint(export.folder)
-    _claim_folder(settings)
+    with claimed(export.folder) if rank_zero_only.rank == 0 else nullcontext():
+        recover_checkpoint(export.folder)
+        _record_settings(settings)
+        return _fit(trainer, data, export, progress)
+
+
+def _fit(trainer: Trainer, data: CorruptedData, export: ExportBest, progress: SaveProgress) -> Path | None:
+    model = data.model
     trainer.fit(model, datamodule=data, ckpt_path=progress.path if progress.path.exists() else None, weights_only=True)
     if not trainer.limit_val_batches:
         if trainer.is_global_zero:
