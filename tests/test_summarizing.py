@@ -137,6 +137,19 @@ def test_a_written_question_must_ask_the_claim(question, usable):
     assert _asks_the_claim(question, WRONG) == usable
 
 
+def test_a_supported_greedy_summary_needs_no_samples(default, monkeypatch):
+    counts = []
+    monkeypatch.setattr(drafting, "draw", lambda _w, _p, count, _s: counts.append(count) or ([RIGHT], []))
+    summary = default.summarize(ARTICLE, ask=pytest.fail)
+    assert (summary.text, summary.trace.parts[0].decision, counts) == (RIGHT, "supported", [0])
+
+
+def test_a_two_line_chat_gets_a_short_true_summary():
+    text = Summarizer.load().summarize("Ana: Could you book the room?\nBen: Sure, I'll book it today.").text
+    assert "Ben will book the room" in text
+    assert len(text.split()) <= 15
+
+
 def test_the_best_supported_sample_is_returned_without_a_question(default, samples):
     samples(f"{OPENING} {WRONG}", f"{OPENING} {RIGHT}")
     summary = default.summarize(ARTICLE, ask=pytest.fail)
@@ -223,7 +236,8 @@ def test_two_speakers_are_offered_by_name():
 
 def test_real_sampling_is_repeatable_and_leaves_the_global_seed_alone(variant):
     chat, state = (EXAMPLES / "chat.txt").read_text(), torch.get_rng_state()
-    summarizers = (variant(dialogue_writer=SMALL_WRITER, samples=3, attempts=3, seed=seed) for seed in (0, 0, 1))
+    few = {"samples": 3, "attempts": 3, "keep_greedy_from": None}
+    summarizers = (variant(dialogue_writer=SMALL_WRITER, **few, seed=seed) for seed in (0, 0, 1))
     first, again, other = (summarizer.summarize(chat) for summarizer in summarizers)
     assert first == again
     assert first.trace.parts[0].candidates != other.trace.parts[0].candidates

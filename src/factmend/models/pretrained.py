@@ -1,6 +1,7 @@
 """Pretrained models that are used as they come: for entailment, similarity and writing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,6 +78,7 @@ class Writer:
             model, self.tokenizer = load_pretrained(AutoModelForSeq2SeqLM, name, dtype=inference_dtype(device))
         self.model = model.to(device)
         self.window = _window(model)
+        self._read = lru_cache(1)(self._encode)  # the greedy summary and the samples share it
         # Read before the reset: a tuned summarizer may depend on its ban to keep from looping.
         self.no_repeat_ngram_size = model.generation_config.no_repeat_ngram_size or 0
         self._published = model.generation_config
@@ -90,7 +92,7 @@ class Writer:
         return tokens.to(self.model.device)
 
     @torch.inference_mode()
-    def _read(self, prompt: str) -> torch.Tensor:
+    def _encode(self, prompt: str) -> torch.Tensor:
         return self.model.get_encoder()(input_ids=self._tokens(prompt)).last_hidden_state
 
     def sample(self, prompt: str, sampling: Sampling) -> list[Generated]:

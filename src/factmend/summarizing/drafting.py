@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from factmend.errors import InputError
 from factmend.models.pretrained import Writer
@@ -9,7 +10,7 @@ from factmend.summarizing.gate import Hotspot, agreement_graph, find_hotspot, un
 from factmend.summarizing.repair import Repair
 from factmend.summarizing.sampling import Candidate, deduplicate, draw
 from factmend.summarizing.settings import Gate, SummarizerSettings
-from factmend.summarizing.support import Support
+from factmend.summarizing.support import Support, claims_of
 
 
 @dataclass
@@ -51,6 +52,15 @@ def decide(draft: Draft, gate: Gate, doubt: Callable[[], float]) -> str:
 
 
 def write_draft(prompt: str, writer: Writer, support: Support, settings: SummarizerSettings) -> Draft:
+    """Samples cost most of the time, and are drawn only where the greedy summary leaves a doubt."""
+    if settings.keep_greedy_from is not None:
+        for text in draw(writer, prompt, 0, settings)[0]:
+            if min(scores := support.of_claims(claims_of(text))) >= settings.keep_greedy_from:
+                return Draft([], [], text, text, fmean(scores), find_hotspot([text], [1.0], support))
+    return _sampled_draft(prompt, writer, support, settings)
+
+
+def _sampled_draft(prompt: str, writer: Writer, support: Support, settings: SummarizerSettings) -> Draft:
     fresh = 0 if settings.rank_all else 1
     greedy, samples = draw(writer, prompt, settings.attempts + fresh, settings)
     pool = deduplicate(samples[: settings.attempts], support.embed, settings)

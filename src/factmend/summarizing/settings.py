@@ -31,6 +31,7 @@ class SummarizerSettings(Settings):
     seed: int = 0
 
     # Sampling
+    keep_greedy_from: float | None = 0.7  # with this support for each of its claims, nothing is sampled
     samples: int = Field(8, ge=1)
     attempts: int = Field(8, ge=1)
     temperature: float = Field(1.0, gt=0)
@@ -73,6 +74,7 @@ PRESETS = {
     "paper": SummarizerSettings(
         dialogue_writer=None,
         entailment_model="cross-encoder/nli-deberta-v3-large",
+        keep_greedy_from=None,
         attempts=10,
         min_tokens=56,
         compare_facts=False,
