@@ -59,12 +59,5 @@ if __name__ == "__main__":
     sizes = ("--count", options.count, "--sample", options.sample)
     sampled, _, printed = timed(__file__, options.file, *sizes, "--plain-side")
     plain = sampled + float(printed) * (len(articles) - options.sample)
-    report(
-        {
-            "articles": len(articles),
-            "seconds": ours,
-            "peak_gb": memory,
-            "plain_seconds": plain,
-            "times_faster": plain / ours,
-        }
-    )
+    times = {"seconds": ours, "plain_seconds": plain, "times_faster": plain / ours}
+    report({"articles": len(articles), "peak_gb": memory, **times})

@@ -12,8 +12,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
+import httpx
 from timing import report, serving, timed
 
 from factmend.models.checkpoint import SHIPPED, read_settings
@@ -64,20 +66,23 @@ def cold_start(folder: Path, row: dict[str, str]) -> None:
     floor = timed("-c", f"import torch; from transformers import AutoModel, AutoTokenizer; {loads}")[0]
     (folder / "one.txt").write_text(row["source"], encoding="utf-8")
     cold = timed("-m", "factmend", "fix", folder / "one.txt", "--summary", row["summary"])[0]
-    report(
-        {
-            "help_seconds": timed("-m", "factmend", "--help")[0],
-            "cold_fix": cold,
-            "bare_model": floor,
-            "ratio": cold / floor,
-        }
-    )
+    help_seconds = timed("-m", "factmend", "--help")[0]
+    report({"help_seconds": help_seconds, "cold_fix": cold, "bare_model": floor, "ratio": cold / floor})
+
+
+def requests(client: httpx.Client, pid: int, route: str, bodies: list[dict[str, str]]) -> tuple[float, float]:
+    """Seconds, and the server's peak gigabytes so far."""
+    started = time.perf_counter()
+    for body in bodies:
+        client.post(route, json=body).raise_for_status()
+    seconds = time.perf_counter() - started
+    return seconds, int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 2**20
 
 
 def sweep(every: list[dict[str, str]], features: list[str], folder: Path) -> None:
     turns = [turn for row in every for turn in Source.of(row["source"]).turns]
     with serving() as (client, pid):
-        for feature, scale in ((feature, scale) for feature in features for scale in (1, 10)):
+        for feature, scale in product(features, (1, 10)):
             size, file = scale * SMALL.get(feature, SMALL_TRANSCRIPT), folder / f"{feature}{scale}.jsonl"
             if feature in FORMS:
                 route, bodies = "/read", [{"source": FORMS[feature]((turns * 10)[:size])}]
@@ -85,26 +90,11 @@ def sweep(every: list[dict[str, str]], features: list[str], folder: Path) -> Non
             else:
                 route, bodies = f"/{feature}", every[:size]
                 write_rows(file, bodies)
-            for interface, arguments in processes(feature, file):
-                seconds, memory, _ = timed(*arguments)
-                report({"feature": feature, "size": size, "by": interface, "seconds": seconds, "peak_gb": memory})
+            costs = {interface: timed(*arguments)[:2] for interface, arguments in processes(feature, file)}
             if feature in CALLS or feature in FORMS:
-                started = time.perf_counter()
-                for body in bodies:
-                    client.post(route, json=body).raise_for_status()
-                seconds, peak = (
-                    time.perf_counter() - started,
-                    re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()),
-                )
-                report(
-                    {
-                        "feature": feature,
-                        "size": size,
-                        "by": "http",
-                        "seconds": seconds,
-                        "peak_gb": int(peak[0]) / 2**20,
-                    }
-                )
+                costs["http"] = requests(client, pid, route, bodies)
+            shown = {interface: f"{seconds:.1f} s, {memory:.1f} GB" for interface, (seconds, memory) in costs.items()}
+            report({"feature": feature, "size": size, **shown})
 
 
 if __name__ == "__main__":
