@@ -57,7 +57,7 @@ def test_a_number_that_the_source_lacks_is_flagged(mender):
 
 def test_a_false_last_sentence_of_a_long_summary_is_found(mender):
     summary = f"{CLEAN} " * 8 + "Marta will fly to Peru with her brother."
-    assert any(span.start >= summary.index("Marta") for span in mender.check(CHAT, summary).spans)
+    assert any("Peru" in span.text for span in mender.check(CHAT, summary).spans)
 
 
 def test_a_batch_gives_what_single_rows_give(mender):

@@ -9,7 +9,7 @@ from factmend.text.guidance import list_guidance, read_list, read_tags, tag_guid
 from factmend.text.layout import keep_layout
 from factmend.text.reconciling import reconcile
 from factmend.text.spans import Span, apply_edits, compose_edits, invert_edits
-from factmend.text.words import bio_tags, split_words, tagged_spans
+from factmend.text.words import bio_tags, split_words, tagged_spans, widened
 
 PIECES = [
     "Ana",
@@ -172,3 +172,12 @@ def test_edits_do_not_break_a_sentence_together(summary, proposals, expected):
 def test_an_edit_keeps_the_layout(summary, wrong, replacement, expected):
     edit = Span(summary.index(wrong), summary.index(wrong) + len(wrong), wrong, replacement=replacement)
     assert apply_edits(summary, keep_layout([edit], summary)) == expected
+
+
+@pytest.mark.parametrize(("room", "expected"), [(Span(0, 40), "flew to Peru, twice"), (Span(13, 40), "to Peru, twice")])
+def test_a_flag_widens_over_doubtful_words_within_its_room_and_line(room, expected):
+    text = "Hi\n- Ana flew to Peru, twice.\nBye"
+    words = split_words(text)
+    doubts = [0.01 if word.text == "Ana" else 0.2 for word in words]
+    wide = widened(Span(17, 21, "Peru"), room, text, words, doubts, 0.1)
+    assert wide.text == text[wide.start : wide.end] == expected

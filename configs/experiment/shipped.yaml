@@ -5,7 +5,7 @@ defaults:
   - override /data: written
   - _self_
 
-budget_minutes: 95
+budget_minutes: 90
 seed: 2
 data:
   validation_rows: 240

@@ -1,5 +1,5 @@
 # @package _global_
-# The run behind checkpoints/editor.
+# The first run behind checkpoints/editor.
 defaults:
   - override /model: editor
   - override /data: mixed
@@ -8,5 +8,7 @@ defaults:
 budget_minutes: 52
 data:
   validation_rows: 160
+model:
+  vocabulary: 0
 trainer:
   val_check_interval: "00:00:14:00"

@@ -14,3 +14,7 @@ tag_weight: 5.0
 action_weight: 0.5
 vocabulary: 4000 # how many common words it can write without copying them
 edit_threshold: 0.5
+span_threshold: 0.3
+widening: 0.06 # a flag with no edit takes in neighbours that have this share of its own doubt
+prose_shift: -0.8 # added to the log-odds where the source has no speakers
+prose_caution: 0.6 # and there a factor of each edit's confidence

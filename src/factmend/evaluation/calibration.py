@@ -50,7 +50,7 @@ def calibrate(settings: CalibrationSettings) -> EditorSettings:
 
 
 def calibrate_on(
-    sets: dict[str, list[LabelledRow]], folder: Path, max_clean_changed: float = 1.5, device: str | None = None
+    sets: dict[str, list[LabelledRow]], folder: Path, max_clean_changed: float = 2.0, device: str | None = None
 ) -> EditorSettings:
     """Write the fitted values into the checkpoint, and return its new settings."""
     model = read_settings(folder)

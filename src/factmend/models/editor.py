@@ -29,9 +29,11 @@ from factmend.text.reconciling import reconcile
 from factmend.text.source import Case
 from factmend.text.spans import Span
 from factmend.text.windows import Window
+from factmend.text.words import widened
 
 POINTER_WIDTH = 128
 LIKELIEST_ACTIONS = 48
+LEAST_EDIT_CONFIDENCE = 0.15  # below it a span is only a flag, and may be widened
 NEVER = -1e4  # a logit
 
 
@@ -39,6 +41,9 @@ class EditorSettings(TaggerSettings):
     edit_threshold: float = Field(0.5, ge=0, le=1)
     action_weight: float = Field(1, gt=0)  # of the replacements' loss, against the verdict's
     vocabulary: int = Field(0, ge=0)  # how many common words it can write without copying them
+    prose_shift: float = 0  # added to the log-odds where the source has no speakers
+    prose_caution: float = Field(1, gt=0, le=1)  # and there a factor of each edit's confidence
+    widening: float = Field(1, gt=0, le=1)  # a flag takes in neighbours that have this share of its own doubt
     review: ReviewSettings = ReviewSettings()  # where its checkpoint has a reviewer
 
 
@@ -127,7 +132,8 @@ class Editor(JointIdentifier):
 
     def log_odds(self, window: EncodedWindow, output: dict[str, Tensor]) -> float:
         """The verdict head is better on chats and the most doubtful word on news; their mean is best over both."""
-        return (super().log_odds(window, output) + TokenIdentifier.log_odds(self, window, output)) / 2
+        mean = (super().log_odds(window, output) + TokenIdentifier.log_odds(self, window, output)) / 2
+        return mean if window.window.source.speakers else mean + self.settings.prose_shift
 
     def _predict_cases(self, cases: Sequence[Case]) -> list[list[Prediction]]:
         """Only a summary's most doubtful window is reviewed, so that a long one costs no more than a short one."""
@@ -145,6 +151,7 @@ class Editor(JointIdentifier):
             return span.unedited()
         actions = zip(output["actions"][inside[0]].tolist(), output["action_chances"][inside[0]].tolist(), strict=True)
         spellings, sureness = _editable(window).choices.likeliest(actions, span.text)
+        sureness *= 1 if case.source.speakers else self.settings.prose_caution
         if own_span:  # the edit is right only if these words are wrong and those beside them are not
             doubts = word_doubts(window, output)
             beside = [doubts[index] for index in (inside[0] - 1, inside[-1] + 1) if 0 <= index < len(doubts)]
@@ -167,11 +174,24 @@ class Editor(JointIdentifier):
             proposed.append(replace(edit, start=start, text=case.summary[start : edit.end]))
         return reconcile(proposed, case.summary)
 
+    def _with_wide_flags(self, summary: str, spans: Sequence[Span], predictions: Sequence[Prediction]) -> list[Span]:
+        """Where no edit is in sight, the doubt is usually about a whole phrase, and is spread thinly over it."""
+        words = [word.shifted(window.window.part.start) for window, _ in predictions for word in window.words]
+        doubts = [doubt for prediction in predictions for doubt in word_doubts(*prediction)]
+        wide: list[Span] = []
+        for span, end in zip(spans, [*(span.start for span in spans[1:]), len(summary)], strict=False):
+            if (span.edit_confidence or 0) < LEAST_EDIT_CONFIDENCE and self.settings.widening < 1:
+                room, least = Span(wide[-1].end if wide else 0, end), self.settings.widening * span.confidence
+                span = widened(span.unedited(), room, summary, words, doubts, least)
+            wide.append(span)
+        return wide
+
     def identify(self, cases: Sequence[Case]) -> list[Finding]:
         findings = []
         for case, predictions in zip(cases, self.predict_cases(cases), strict=True):
             found = self.finding(predictions)
-            findings.append(replace(found, spans=self._with_edits(case, found.spans, predictions, own=True)))
+            spans = self._with_edits(case, found.spans, predictions, own=True)
+            findings.append(replace(found, spans=self._with_wide_flags(case.summary, spans, predictions)))
         return findings
 
     def correct(self, cases: Sequence[Case], flagged: Sequence[Sequence[Span]]) -> list[list[Span]]:

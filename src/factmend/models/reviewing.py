@@ -13,9 +13,9 @@ LEAST_CHANCE = 1e-9
 
 
 class ReviewSettings(Settings):
-    unsure: tuple[float, float] = (-3, 1.5)  # the editor's log-odds, before calibration
+    unsure: tuple[float, float] = (-3.25, 0)  # the editor's log-odds, before calibration
     max_tokens: int = Field(384, ge=1)  # a longer window would take the reviewer a second
-    weight: float = Field(0.5, ge=0, le=1)  # of the reviewer, against the editor
+    weight: float = Field(0.6, ge=0, le=1)  # of the reviewer, against the editor
 
     def is_due(self, window: EncodedWindow, log_odds: float) -> bool:
         return self.unsure[0] <= log_odds <= self.unsure[1] and len(window.encoding["input_ids"]) <= self.max_tokens

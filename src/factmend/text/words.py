@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from factmend.text.spans import Span
 
@@ -55,3 +57,19 @@ def tagged_spans(text: str, words: Sequence[Span], tags: Sequence[str], confiden
         start, end = words[run[0]].start, words[run[-1]].end
         spans.append(Span(start, end, text[start:end], tags[run[0]][2:], max(confidences[index] for index in run)))
     return spans
+
+
+def widened(flag: Span, room: Span, text: str, words: Sequence[Span], doubts: Sequence[float], least: float) -> Span:
+    """The flag with the words on each side that are at least so doubtful, within its room and its line."""
+
+    def reach(beside: Iterable[tuple[Span, float]]) -> list[Span]:
+        run = takewhile(lambda pair: pair[1] >= least and room.covers(pair[0]), beside)
+        return [word for word, _ in run if any(map(str.isalnum, word.text))]
+
+    line = Span(text.rfind("\n", 0, flag.start) + 1, f"{text}\n".index("\n", flag.end))
+    room = Span(max(room.start, line.start), min(room.end, line.end))
+    pairs = list(zip(words, doubts, strict=True))
+    before = reach(pair for pair in reversed(pairs) if pair[0].end <= flag.start)
+    after = reach(pair for pair in pairs if pair[0].start >= flag.end)
+    start, end = before[-1].start if before else flag.start, after[-1].end if after else flag.end
+    return replace(flag, start=start, end=end, text=text[start:end])
