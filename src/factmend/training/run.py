@@ -11,7 +11,6 @@ from lightning import Callback, Trainer, seed_everything
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import Timer
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
-from lightning.pytorch.utilities import rank_zero_only
 from pydantic import Field
 
 from factmend.errors import SettingsError, one_line
@@ -102,7 +101,7 @@ def train(settings: TrainingSettings) -> Path | None:
     progress = SaveProgress(folder / "resume.ckpt", 60 * settings.save_every_minutes)
     data = CorruptedData(settings.data, model, settings.seed)
     trainer = _trainer(settings, data, [export, progress])
-    with claimed(export.folder) if rank_zero_only.rank == 0 else nullcontext():
+    with claimed(export.folder) if trainer.is_global_zero else nullcontext():
         recover_checkpoint(export.folder)
         _record_settings(settings)
         return _fit(trainer, data, export, progress)
