@@ -9,7 +9,7 @@ from transformers import DebertaV2Config, DebertaV2Model
 from factmend.cli.configured import read_config
 from factmend.errors import ModelError
 from factmend.models.checkpoint import MANIFEST, WEIGHTS, load_checkpoint, model_settings, new_model, save_checkpoint
-from factmend.models.deberta import LeanAttention, use_lean_attention
+from factmend.models.deberta import LeanAttention, keep_positions, use_lean_attention
 from factmend.models.generation import generate
 from factmend.models.replacements import MENU, Choices, Offer, as_deletion, fit_case
 from factmend.models.runtime import inference_dtype
@@ -50,6 +50,9 @@ def test_lean_attention_equals_the_librarys(length, learning):
     plain = DebertaV2Model(config).eval()
     use_lean_attention(lean := copy.deepcopy(plain))
     assert isinstance(lean.encoder.layer[0].attention.self, LeanAttention)
+
+    if not learning:
+        keep_positions(lean)
 
     tokens, mask = torch.randint(50, (3, length)), torch.arange(length) < torch.tensor([[length], [3], [length - 1]])
     with torch.set_grad_enabled(learning):

@@ -13,6 +13,7 @@ from pydantic import Field
 from torch import Tensor
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
+from factmend.models.deberta import keep_positions
 from factmend.models.runtime import count_tokens, inference_dtype, padded
 from factmend.settings import Settings
 from factmend.text.rows import LabelledRow
@@ -117,6 +118,7 @@ class FactModel(LightningModule, ABC):
             self.backbone = self._merge_lora()
         self.backbone.to(inference_dtype(device))
         self.requires_grad_(False).eval().to(device)
+        keep_positions(self.backbone)
 
     def on_fit_start(self) -> None:
         self.train()  # pretrained models arrive in evaluation mode

@@ -10,6 +10,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoModelForSequenceClassificati
 
 from factmend.errors import ModelError
 from factmend.models.checkpoint import MANIFEST, find_checkpoint, load_checkpoint
+from factmend.models.deberta import keep_positions
 from factmend.models.draft_writer import DraftWriter
 from factmend.models.generation import Generated, reset_decoding
 from factmend.models.hub import from_hub
@@ -33,6 +34,7 @@ class EntailmentModel:
     def __init__(self, name: str, device: torch.device) -> None:
         model, self.tokenizer = load_pretrained(AutoModelForSequenceClassification, name, dtype=inference_dtype(device))
         self.model = model.to(device)
+        keep_positions(self.model)
         labels = {label.lower(): index for index, label in model.config.id2label.items()}
         if not labels.keys() >= set(Verdict._fields):
             raise ModelError(f"{name} has the labels {', '.join(labels)}, not entailment and contradiction")

@@ -4,7 +4,6 @@ import ctypes
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -41,13 +40,13 @@ def inference_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bf16(device) else torch.float32
 
 
-@cache
 def _reuse_freed_memory() -> None:
     """glibc hands each large tensor back to the kernel, and faulting it in again can double the time of a CPU pass."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
         ctypes.CDLL(None).mallopt(mmap_threshold, 128 << 20)
+        ctypes.CDLL(None).malloc_trim(0)  # what earlier passes left would add to the peak of a load
 
 
 @contextmanager
@@ -78,10 +77,10 @@ def load_pretrained(
         tokenizer = AutoTokenizer.from_pretrained(name, config=config, split_special_tokens=True, **where)
         return auto_class.from_pretrained(name, config=config, dtype=dtype, **where), tokenizer
 
+    _reuse_freed_memory()
     with loading(name):
         model, tokenizer = from_hub(name, revision, load)
     use_lean_attention(model)
-    _reuse_freed_memory()
     return model, tokenizer
 
 
