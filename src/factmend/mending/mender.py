@@ -118,7 +118,7 @@ class Mender:
             return self.identifier.identify(cases)
 
     def suggest(self, source: SourceLike, summary: str) -> list[Span]:
-        """The most doubtful spans with their likeliest edits, however unsure the models are."""
+        """The most doubtful spans with their likeliest edits, whatever the thresholds."""
         case = read_case(source, summary)
         with self._turn:
             return self._correct([Revision(case)], [self.identifier.identify([case])[0].spans])[0][0]
